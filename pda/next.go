@@ -1,0 +1,76 @@
+package pda
+
+import "slices"
+
+// Label returns the rule in which the last lexeme was read.
+func (m *Machine) Label() Label {
+	// Where readings differ, the least label is the same whatever order they were restored in.
+	var least Label
+	for i, h := range m.heads {
+		if label := m.states[h.entered].Label; i == 0 || label < least {
+			least = label
+		}
+	}
+	return least
+}
+
+// Region returns the kind of text that the next byte would be part of.
+func (m *Machine) Region() Region {
+	if len(m.heads) == 0 {
+		return Code
+	}
+	return m.Lexer.Region(&m.heads[0].lex)
+}
+
+// BetweenUnits reports whether a statement or declaration can begin with the next lexeme,
+// rather than that lexeme having to continue one. Call it where no lexeme is pending.
+func (m *Machine) BetweenUnits() bool {
+	begins := func(h *head) bool { return m.states[h.from].BeginsUnit }
+	for _, h := range m.heads {
+		for t := FirstTerminal; int(t) < len(m.Tables.Terminals); t++ {
+			if m.try(h, t, begins) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Next is the automaton's view of one place in the text.
+type Next struct {
+	Label Label
+	// Finishing lists what the lexeme being read can still become.
+	Finishing []Terminal
+	// Following lists what can come next if that lexeme ends here.
+	Following []Terminal
+}
+
+// Next returns the valid next terminals, and leaves the machine restored to where it was.
+func (m *Machine) Next() Next {
+	here := m.Save()
+	defer m.Restore(here)
+	next := Next{Label: m.Label()}
+	pending := false
+	for _, h := range m.heads {
+		for _, t := range m.Lexer.Pending(&h.lex) {
+			pending = true
+			if !slices.Contains(next.Finishing, t) && m.try(h, t, nil) {
+				next.Finishing = append(next.Finishing, t)
+			}
+		}
+	}
+	slices.Sort(next.Finishing)
+	if m.Region() != Code || pending && !m.Feed(" ") || m.Faults() != 0 {
+		return next
+	}
+	next.Label = m.Label()
+	// The first byte of a name settles the line's indentation, and itself stays pending.
+	if m.Feed("x") {
+		for t := EndOfFile; int(t) < len(m.Tables.Terminals); t++ {
+			if slices.ContainsFunc(m.heads, func(h *head) bool { return h.faults == 0 && m.try(h, t, nil) }) {
+				next.Following = append(next.Following, t)
+			}
+		}
+	}
+	return next
+}
