@@ -38,6 +38,6 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand()
+	root.AddCommand(pullCommand(), modelsCommand(), doctorCommand())
 	return root
 }

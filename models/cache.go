@@ -1,0 +1,89 @@
+package models
+
+import (
+	"context"
+	"fmt"
+
+	"pushdown/runtime"
+)
+
+// A long prompt is evaluated in chunks, and a cancellation loses only the one under way. They start
+// small, so that work interrupted by every keystroke still advances, and double to a size that runs at full speed.
+const firstChunk, lastChunk = 32, 128
+
+// An evaluator is a network with a buffer of slots, each holding one token's keys and values.
+type evaluator interface {
+	// evaluate adds the tokens' embeddings to the pass and runs it.
+	evaluate(ctx context.Context, tokens []TokenID, pass runtime.Pass) ([]float32, error)
+	move(to, from int)
+	resize(slots, keep int) error
+}
+
+// A cache knows which text an evaluator's slots hold. It outlives sequences, which is what makes prompts cheap.
+type cache struct {
+	evaluator
+	capacity int       // of one beam, in tokens
+	slots    int       // the buffer's size: capacity, or more while beams need it
+	tokens   []TokenID // slot i holds tokens[i] at position i; later slots belong to beams or to no one
+}
+
+// hold makes the first slots hold text, and returns the scores that follow each of its last rows tokens.
+func (c *cache) hold(ctx context.Context, text []TokenID, rows int) ([]float32, error) {
+	past := 0
+	for past < min(len(c.tokens), len(text)-rows) && c.tokens[past] == text[past] {
+		past++
+	}
+	var scores []float32
+	for chunk := firstChunk; past < len(text); chunk = min(2*chunk, lastChunk) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		end, wanted := past+chunk, []int64(nil)
+		// The last pass gives all the rows, and takes along a remainder that is not worth its own.
+		if end > len(text)-max(rows, firstChunk/2) {
+			end = len(text)
+			wanted = countFrom(end-past-rows, rows)
+		}
+		c.tokens = c.tokens[:past]
+		var err error
+		if scores, err = c.evaluate(ctx, text[past:end], runtime.Pass{Past: past, Positions: countFrom(past, end-past), Rows: wanted}); err != nil {
+			return nil, err
+		}
+		c.tokens, past = append(c.tokens, text[past:end]...), end
+	}
+	return scores, nil
+}
+
+// reserve grows the buffer to at least the given size, keeping its first keep slots.
+func (c *cache) reserve(slots, keep int) error {
+	if slots <= c.slots {
+		return nil
+	}
+	if slots > maxSlots {
+		return fmt.Errorf("the beams need room for %d tokens, and the limit is %d", slots, maxSlots)
+	}
+	return c.setSlots(min(max(slots, 2*c.slots), maxSlots), keep)
+}
+
+// shrink gives back the room that beams took.
+func (c *cache) shrink() {
+	if c.slots > c.capacity {
+		_ = c.setSlots(c.capacity, len(c.tokens)) // On failure the larger buffer serves as well.
+	}
+}
+
+func (c *cache) setSlots(slots, keep int) error {
+	if err := c.resize(slots, keep); err != nil {
+		return err
+	}
+	c.slots = slots
+	return nil
+}
+
+func countFrom(first, n int) []int64 {
+	numbers := make([]int64, n)
+	for i := range numbers {
+		numbers[i] = int64(first + i)
+	}
+	return numbers
+}

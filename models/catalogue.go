@@ -1,0 +1,41 @@
+package models
+
+import (
+	"path"
+	"strings"
+)
+
+// An Entry is a model that Pushdown recommends. Any other of the same architectures works too.
+type Entry struct {
+	Name    string // its Hugging Face id; the part after the slash, in any case, also names it
+	Bytes   int64  // to download
+	Licence string
+	Summary string
+}
+
+// Catalogue lists the recommended models, best first.
+var Catalogue = []Entry{
+	{"Qwen/Qwen2.5-Coder-0.5B", 1_000_000_000, "Apache-2.0", "trained on code; sees the text after the cursor"},
+	{"HuggingFaceTB/SmolLM2-360M", 726_000_000, "Apache-2.0", "smaller; reads left to right"},
+	{"HuggingFaceTB/SmolLM2-135M", 271_000_000, "Apache-2.0", "fastest and least accurate"},
+}
+
+func catalogued(name string) (Entry, bool) {
+	for _, entry := range Catalogue {
+		if strings.EqualFold(name, entry.Name) || strings.EqualFold(name, path.Base(entry.Name)) {
+			return entry, true
+		}
+	}
+	return Entry{}, false
+}
+
+// catalogueBut lists the catalogue's names, leaving one out.
+func catalogueBut(name string) string {
+	var names []string
+	for _, entry := range Catalogue {
+		if entry.Name != name {
+			names = append(names, entry.Name)
+		}
+	}
+	return strings.Join(names, ", ")
+}

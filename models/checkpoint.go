@@ -1,0 +1,116 @@
+package models
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"pushdown/models/safetensors"
+)
+
+const (
+	embeddingName = "model.embed_tokens"
+	headName      = "lm_head"
+	finalNormName = "model.norm"
+)
+
+func layerName(layer int, part string) string { return fmt.Sprintf("model.layers.%d.%s", layer, part) }
+
+// A checkpoint is a model's config with weights that are known to fit it.
+type checkpoint struct {
+	*config
+	*safetensors.Checkpoint
+}
+
+func openCheckpoint(dir string) (checkpoint, error) {
+	config, err := readConfig(dir)
+	if err != nil {
+		return checkpoint{}, err
+	}
+	weights, err := safetensors.Open(dir)
+	if err != nil {
+		return checkpoint{}, err
+	}
+	c := checkpoint{config, weights}
+	if err := c.checkTensors(); err != nil {
+		c.Close()
+		return checkpoint{}, err
+	}
+	return c, nil
+}
+
+func (c checkpoint) checkTensors() error {
+	if c.Layers > len(c.Tensors) {
+		return fmt.Errorf("the weights have fewer layers than %s says", configFile)
+	}
+	want := c.tensorShapes()
+	for _, name := range slices.Sorted(maps.Keys(want)) {
+		tensor, ok := c.Tensors[name]
+		if !ok {
+			return fmt.Errorf("the weights lack %s", name)
+		}
+		if !slices.Equal(tensor.Shape, want[name]) {
+			return fmt.Errorf("%s has the shape %v, where %s implies %v", name, tensor.Shape, configFile, want[name])
+		}
+	}
+	// To ignore a weight would be to run another model. These two are copies of what is known.
+	for _, name := range slices.Sorted(maps.Keys(c.Tensors)) {
+		if want[name] == nil && name != headName+".weight" && !strings.HasSuffix(name, ".rotary_emb.inv_freq") {
+			return unsupported("it has a weight, %s, that is no part of a plain %s model", name, c.ModelType)
+		}
+	}
+	return nil
+}
+
+// tensorShapes returns every tensor that a model of this config has.
+func (c *config) tensorShapes() map[string][]int {
+	shapes := map[string][]int{}
+	norm := func(name string) { shapes[name+".weight"] = []int{c.Width} }
+	linear := func(name string, outputs, inputs int, biased bool) {
+		shapes[name+".weight"] = []int{outputs, inputs}
+		if biased {
+			shapes[name+".bias"] = []int{outputs}
+		}
+	}
+	linear(embeddingName, c.Vocabulary, c.Width, false)
+	if !c.Tied {
+		linear(headName, c.Vocabulary, c.Width, false)
+	}
+	norm(finalNormName)
+	for i := range c.Layers {
+		norm(layerName(i, "input_layernorm"))
+		linear(layerName(i, "self_attn.q_proj"), c.Heads*c.HeadSize, c.Width, c.qkvBias)
+		linear(layerName(i, "self_attn.k_proj"), c.KVHeads*c.HeadSize, c.Width, c.qkvBias)
+		linear(layerName(i, "self_attn.v_proj"), c.KVHeads*c.HeadSize, c.Width, c.qkvBias)
+		linear(layerName(i, "self_attn.o_proj"), c.Width, c.Heads*c.HeadSize, c.outputBias)
+		norm(layerName(i, "post_attention_layernorm"))
+		linear(layerName(i, "mlp.gate_proj"), c.InnerWidth, c.Width, c.mlpBias)
+		linear(layerName(i, "mlp.up_proj"), c.InnerWidth, c.Width, c.mlpBias)
+		linear(layerName(i, "mlp.down_proj"), c.Width, c.InnerWidth, c.mlpBias)
+	}
+	return shapes
+}
+
+// head names the output layer. One that is stored wins over the embedding, even if the config ties them.
+func (c checkpoint) head() string {
+	if slices.Equal(c.Tensors[headName+".weight"].Shape, []int{c.Vocabulary, c.Width}) {
+		return headName
+	}
+	return embeddingName
+}
+
+// embed fills dst with the tokens' embeddings. They are read from the publisher's file: a row is one
+// short read from the page cache, is exact, and spares the process a table of a hundred megabytes or more.
+func (c checkpoint) embed(tokens []TokenID, dst []float32) error {
+	table := c.Tensors[embeddingName+".weight"]
+	for i, token := range tokens {
+		if token < 0 || int(token) >= c.Vocabulary {
+			return fmt.Errorf("token %d is not in the model's vocabulary", token)
+		}
+		if err := table.Read(int(token)*c.Width, dst[i*c.Width:][:c.Width]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package runtime
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+
+	ort "github.com/yalue/onnxruntime_go"
+)
+
+// loaded names the library in this process, which stays until the process ends.
+var loaded struct {
+	sync.Mutex
+	path string
+}
+
+// Load loads the library at path, unless it is loaded already, and returns its version.
+func Load(path string) (version string, err error) {
+	loaded.Lock()
+	defer loaded.Unlock()
+	if loaded.path == "" {
+		if err := initialize(path); err != nil {
+			return "", fmt.Errorf("cannot use %s as ONNX Runtime, which must be %s or later and built for %s: %w", path, Version, platform, err)
+		}
+		loaded.path = path
+	}
+	if loaded.path != path {
+		return "", fmt.Errorf("ONNX Runtime is already loaded from %s: restart Pushdown to use %s", loaded.path, path)
+	}
+	return ort.GetVersion(), nil
+}
+
+func initialize(path string) error {
+	// On Linux and macOS telemetry starts with the library, before any call could stop it.
+	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
+		return err
+	}
+	ort.SetSharedLibraryPath(path)
+	// Errors come back to the caller. Logged too, they would add a line for each cancelled pass.
+	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
+		return err
+	}
+	return ort.DisableTelemetry()
+}
+
+// A Device is where a graph runs.
+type Device string
+
+// CPU is the only device so far.
+const CPU Device = "cpu"
+
+// ChooseDevice resolves a user's choice, or PUSHDOWN_DEVICE if name is empty.
+func ChooseDevice(name string) (Device, error) {
+	switch name = cmp.Or(name, os.Getenv("PUSHDOWN_DEVICE")); name {
+	case "", "auto", "cpu":
+		return CPU, nil
+	case "webgpu", "cuda":
+		return "", fmt.Errorf("the device %s is not supported yet: use cpu or auto", name)
+	}
+	return "", fmt.Errorf("unknown device %q: use cpu or auto", name)
+}
+
+// DefaultThreads uses all of a small machine and half of a larger one, up to 8 threads: decoding
+// waits on memory, so more would only take cores from the editor and the compiler.
+func DefaultThreads() int {
+	processors := runtime.GOMAXPROCS(0)
+	return min(processors, max(processors/2, 4), 8)
+}

@@ -1,0 +1,202 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	ort "github.com/yalue/onnxruntime_go"
+)
+
+// The names of a decoder graph's inputs and output. [Pass] says what they hold.
+const (
+	EmbeddingsInput = "embeddings" // float32 [1, new, width]
+	PositionsInput  = "positions"  // int64 [1, new]
+	MaskInput       = "mask"       // float32 [1, 1, new, total]
+	LastSlotInput   = "last_slot"  // int32 [1]: total - 1
+	TotalInput      = "total"      // int32 [1]
+	RowsInput       = "rows"       // int64 [rows]
+	ScoresOutput    = "scores"     // float32 [1, rows, vocabulary]
+)
+
+// CacheNames returns the names of a layer's keys and values, as inputs and as outputs.
+// Each is float32 [1, heads, slots, head size].
+func CacheNames(layer int) (past, present []string) {
+	for _, part := range []string{"keys", "values"} {
+		past = append(past, fmt.Sprintf("past_%s_%d", part, layer))
+		present = append(present, fmt.Sprintf("present_%s_%d", part, layer))
+	}
+	return past, present
+}
+
+// A Shape gives the sizes of a decoder graph.
+type Shape struct {
+	Layers, KVHeads, HeadSize int
+	Width, Vocabulary         int
+}
+
+// A Pass evaluates new tokens, whose keys and values go to the slots from Past on.
+// A token attends to every slot up to its own, except those that Mask hides.
+type Pass struct {
+	Past       int
+	Embeddings []float32 // [new][width]
+	Positions  []int64   // [new]; with no past, they must count up from 0
+	Mask       []float32 // [new][Past+new], 0 or Hidden; nil hides nothing
+	Rows       []int64   // the new tokens whose scores are wanted, possibly none
+}
+
+// Hidden is added to an attention score to take its weight to zero. It is finite, since
+// attention that works in tiles would make a NaN of a tile of infinities.
+const Hidden = -1e30
+
+// A Session is a loaded graph with its key-value buffer. One goroutine owns it.
+type Session struct {
+	shape   Shape
+	session *ort.DynamicAdvancedSession
+	buffer  *kvBuffer
+	zeros   []float32 // the mask that hides nothing
+	scores  []float32
+}
+
+// Open loads the graph at path, with a buffer of the given number of slots. [Load] comes first.
+func Open(path string, shape Shape, slots, threads int) (*Session, error) {
+	options, err := ort.NewSessionOptions()
+	if err != nil {
+		return nil, err
+	}
+	defer options.Destroy()
+	if err := errors.Join(
+		options.SetIntraOpNumThreads(threads),
+		options.SetLogSeverityLevel(ort.LoggingLevelFatal),
+		// Threads spin between the operators of a pass, and sleep as soon as it ends.
+		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "1"),
+		options.AddSessionConfigEntry("session.force_spinning_stop", "1"),
+		// A plan is kept for each set of input shapes, and the mask's shape is new at every pass.
+		options.SetMemPattern(false),
+	); err != nil {
+		return nil, err
+	}
+	inputs := []string{EmbeddingsInput, PositionsInput, MaskInput, LastSlotInput, TotalInput, RowsInput}
+	outputs := []string{ScoresOutput}
+	for layer := range shape.Layers {
+		past, present := CacheNames(layer)
+		inputs, outputs = append(inputs, past...), append(outputs, present...)
+	}
+	s := &Session{shape: shape}
+	if s.session, err = ort.NewDynamicAdvancedSession(path, inputs, outputs, options); err != nil {
+		return nil, err
+	}
+	if s.buffer, err = newKVBuffer(shape, slots); err != nil {
+		return nil, errors.Join(err, s.session.Destroy())
+	}
+	trimHeap()
+	return s, nil
+}
+
+// Run makes a pass and returns log-probabilities as [row][token], valid until the next Run.
+// Cancelling ctx stops it at the next operator. After an error the slots from p.Past on hold nothing of use.
+func (s *Session) Run(ctx context.Context, p Pass) ([]float32, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	count, rows := len(p.Positions), len(p.Rows)
+	total := p.Past + count
+	if count == 0 || total > s.buffer.slots {
+		return nil, fmt.Errorf("a pass of %d tokens after %d does not fit %d slots", count, p.Past, s.buffer.slots)
+	}
+	if p.Mask == nil {
+		s.zeros = sized(s.zeros, count*total)
+		p.Mask = s.zeros
+	}
+	s.scores = sized(s.scores, rows*s.shape.Vocabulary)
+
+	var made tensors
+	defer made.destroy()
+	wrap(&made, p.Embeddings, 1, count, s.shape.Width)
+	wrap(&made, p.Positions, 1, count)
+	wrap(&made, p.Mask, 1, 1, count, total)
+	wrap(&made, []int32{int32(total - 1)}, 1)
+	wrap(&made, []int32{int32(total)}, 1)
+	wrap(&made, p.Rows, rows)
+	inputs := len(made.values)
+	wrap(&made, s.scores, 1, rows, s.shape.Vocabulary)
+	if made.err != nil {
+		return nil, made.err
+	}
+	cache := s.buffer.tensors.values
+	if err := s.run(ctx, slices.Concat(made.values[:inputs], cache), slices.Concat(made.values[inputs:], cache)); err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return s.scores, nil
+}
+
+func (s *Session) run(ctx context.Context, inputs, outputs []ort.Value) error {
+	options, err := ort.NewRunOptions()
+	if err != nil {
+		return err
+	}
+	defer options.Destroy()
+	terminated := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		_ = options.Terminate() // If this fails, the pass only runs to its end.
+		close(terminated)
+	})
+	err = s.session.RunWithOptions(inputs, outputs, options)
+	if !stop() {
+		<-terminated // The options must outlive that call.
+	}
+	return err
+}
+
+// Move copies one slot over another.
+func (s *Session) Move(to, from int) { s.buffer.move(to, from) }
+
+// Resize gives the buffer another number of slots, and keeps the first keep of them.
+func (s *Session) Resize(slots, keep int) error {
+	resized, err := newKVBuffer(s.shape, slots)
+	if err != nil {
+		return err
+	}
+	resized.copyFrom(s.buffer, keep)
+	s.buffer.free()
+	s.buffer = resized
+	return nil
+}
+
+// Close returns the session's memory to the system.
+func (s *Session) Close() error {
+	s.buffer.free()
+	err := s.session.Destroy()
+	trimHeap()
+	return err
+}
+
+// sized returns a slice of length n, reusing buffer if it is large enough.
+func sized(buffer []float32, n int) []float32 { return slices.Grow(buffer[:0], n)[:n] }
+
+// tensors collects views of our memory for ONNX Runtime, and the first error in making them.
+type tensors struct {
+	values []ort.Value
+	err    error
+}
+
+func wrap[T ort.TensorData](t *tensors, data []T, dimensions ...int) {
+	shape := make(ort.Shape, len(dimensions))
+	for i, size := range dimensions {
+		shape[i] = int64(size)
+	}
+	tensor, err := ort.NewTensor(shape, data)
+	if err != nil {
+		t.err = cmp.Or(t.err, err)
+		return
+	}
+	t.values = append(t.values, tensor)
+}
+
+func (t *tensors) destroy() {
+	for _, value := range t.values {
+		_ = value.Destroy() // It cannot fail for a tensor.
+	}
+}
