@@ -44,6 +44,13 @@ type Spec struct {
 	EmptyBody    string // the statement that stands for no body, where one is required
 	Decorator    string // begins a line that belongs to the declaration below it
 
+	// Clauses begin the lines that continue the statement above, such as "else:". Each is long
+	// enough that no other statement begins that way.
+	Clauses []string
+	// StubBody matches the whole body of a function that is yet to be written, once its
+	// comments and strings are removed and its ends trimmed.
+	StubBody *regexp.Regexp
+
 	FunctionLead string // how a function usually begins
 	// FunctionHost is the text before and after a lone function that makes it a file.
 	FunctionHost [2]string
@@ -83,4 +90,6 @@ type Options struct {
 	// History lets side checks remember file-wide facts that they rarely need, at the price
 	// that an edit's effect lasts to the end of the file. See [Reduction.NeedHistory].
 	History bool
+	// Notebook allows what a notebook's kernel does, such as a top-level await.
+	Notebook bool
 }

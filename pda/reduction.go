@@ -47,6 +47,9 @@ func (r *Reduction) Require(since Version) { r.machine.require(r.head, since) }
 // History reports whether file-wide facts are to be remembered.
 func (r *Reduction) History() bool { return r.machine.options.History }
 
+// Notebook reports whether the text is a notebook's.
+func (r *Reduction) Notebook() bool { return r.machine.options.Notebook }
+
 // NeedHistory says that the rule cannot be judged without file-wide facts. If they were not
 // kept it raises a fault, and [Machine.MissedHistory] tells the caller to read the file again.
 func (r *Reduction) NeedHistory() {
