@@ -39,5 +39,6 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(pullCommand(), modelsCommand(), doctorCommand())
+	root.AddCommand(checkCommand(), nextCommand(), evalCommand())
 	return root
 }

@@ -1,0 +1,43 @@
+//go:build integration
+
+package judge
+
+import (
+	"os"
+	"testing"
+)
+
+func TestCompilers(t *testing.T) {
+	for language, cases := range map[string]map[string]bool{
+		"python": {
+			"": true, "é = t'{x}'\r\n": true, "raise SystemExit": true,
+			"return": false, "print x": false, "x\x00": false, "'\xff'": false,
+		},
+		"python2": {
+			"print x": true, "# coding: utf-8\n'é'": true, "raise SystemExit": true,
+			"from __future__ import print_function\nprint(x, end='')": true,
+			"return": false, "'é'": false, "x\x00": false, "é = 1": false,
+		},
+		"java": {
+			"": true, "record É(int x) {}": true, "void main() {}": true, "module m {}": true,
+			"class A { int x }": false, "// \xff": false, "class A { int x = 2147483648; }": false,
+		},
+	} {
+		t.Run(language, func(t *testing.T) {
+			j := openJudge(t, language)
+			expect(t, j, cases)
+			library, _ := j.Library()
+			if _, err := os.Stat(library); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+func TestSurvivesTheCompilersDeath(t *testing.T) {
+	j := openJudge(t, "python")
+	if err := j.compiler.(*process).command.Process.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, j, map[string]bool{"pass": true, "pass pass": false})
+}
