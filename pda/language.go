@@ -56,6 +56,9 @@ type Spec struct {
 	FunctionHost [2]string
 	// NotebookMagic matches the lines of a notebook cell that are not code.
 	NotebookMagic *regexp.Regexp
+
+	// Recovery is how to read on past an error.
+	Recovery Recovery
 }
 
 // An Automaton is the compiled form of a language.

@@ -1,0 +1,127 @@
+package resume
+
+import (
+	"slices"
+	"strings"
+
+	"pushdown/internal/source"
+	"pushdown/pda"
+)
+
+// guesses are the readings that the text above a cursor might have been meant to have, best
+// first. They depend on the cursor's line only through the hint, so they outlast keystrokes.
+type guesses struct {
+	at       hint
+	readings []checkpoint
+	searched bool
+}
+
+// maxGuesses is how many of them the suffix is asked to choose between.
+const maxGuesses = 6
+
+// addGuess looks for an error above that the automaton has not yet died of, and reads around it.
+//
+// It cannot be sure: a bracket or string left open above may be one that the suggestion will
+// close. So the literal reading stays too, unless what is typed is plainly a new statement.
+func (s *Site) addGuess() {
+	d, above := s.document, s.literal.above
+	typedFails := !s.takesTyped(above)
+	leftOpen := !d.suits(above, s.hint) && len(d.sequels(above.place, d.indents(above.outline))) == 0 ||
+		typedFails && above.region == pda.Code && !d.beginsUnit(above.place, source.Indentation(s.line))
+	misfit := above.misfits != nil && s.cursor.Line-int(above.misfits.line) <= lookback && (typedFails || s.hint.closed > 0)
+	if !leftOpen && !misfit && !above.inLongText() && !above.lost {
+		return
+	}
+	literalReach := s.literal.reach()
+	if literalReach > d.text.Lines() && !typedFails {
+		return
+	}
+	// Where the line itself shows that something is wrong, the suffix need only not object.
+	best, tried := literalReach, 0
+	if leftOpen || typedFails || above.lost {
+		best--
+	}
+	for _, c := range slices.Concat(s.reposition(), d.guessesAt(s.hint)) {
+		if tried == maxGuesses {
+			break
+		}
+		if !s.takesTyped(c) {
+			continue
+		}
+		tried++
+		if guess := (&reading{Site: s, Document: d, above: c}); guess.reach() > best {
+			s.guess, best = guess, guess.reach()
+		}
+	}
+	if s.guess != nil && leftOpen && strings.TrimSpace(s.typed()) != "" && s.hint.closed == 0 &&
+		!d.beginsUnit(above.place, source.Indentation(s.line)) && (typedFails || above.nesting > s.guess.above.nesting) {
+		s.literal = nil
+	}
+}
+
+// takesTyped reports whether the bytes before the cursor can follow c, at some indentation.
+func (s *Site) takesTyped(c checkpoint) bool {
+	d, typed := s.document, s.typed()
+	takes := func(text string) bool {
+		d.machine.Restore(c.state)
+		alive := d.machine.Feed(text)
+		d.machine.Forgive()
+		return alive && d.machine.Viable()
+	}
+	code := strings.TrimLeft(typed, " \t")
+	if takes(typed) || code == "" {
+		return true
+	}
+	isClause := func(clause string) bool { return strings.HasPrefix(code, clause) || strings.HasPrefix(clause, code) }
+	return d.language.Offside && slices.ContainsFunc(d.language.Clauses, isClause) &&
+		slices.ContainsFunc(d.indents(c.outline), func(indent string) bool { return takes(indent + code) })
+}
+
+func (d *Document) guessesAt(h hint) []checkpoint {
+	if d.guesses.searched && d.guesses.at == h {
+		return d.guesses.readings
+	}
+	d.guesses = guesses{at: h, searched: true}
+	search, above := d.newSearch(h.line, h), d.trail.checkpoints[h.line]
+	search.run()
+	seen := map[uint64]bool{above.state.Hash(): true}
+	for _, t := range search.found {
+		// A guess must leave the layout in better order than it found it.
+		if hash := t.last.state.Hash(); !seen[hash] && t.last.region == pda.Code && t.misfits <= above.misfits.total() {
+			seen[hash] = true
+			d.guesses.readings = append(d.guesses.readings, t.last)
+		}
+	}
+	return d.guesses.readings
+}
+
+// reposition reads only the headers around the cursor and the innermost body, for when the
+// trail has lost its way. It returns one checkpoint or none.
+func (s *Site) reposition() []checkpoint {
+	d := s.document
+	if d.locator == nil || !s.literal.above.lost {
+		return nil
+	}
+	at, line := d.trail.checkpoints[0], s.cursor.Line
+	skip := func(patch string, line int) {
+		if next, _ := d.advance(at, line, &patch); !next.state.Dead() {
+			at = next
+		}
+	}
+	for _, header := range d.locator.Enclosing(d.text, s.cursor.Line) {
+		text := source.Indentation(d.text.Line(header.Start.Line)) + d.text.Slice(header) + "\n"
+		if at.outline == nil && d.read(at.state, text).state.Dead() {
+			text = d.language.FunctionHost[0] + "\n" + text
+		}
+		skip(text, header.Start.Line)
+		line = header.End.Line + 1
+	}
+	if s.cursor.Line-line > lookback {
+		line = s.cursor.Line
+	}
+	for ; line < s.cursor.Line; line++ {
+		skip(d.text.Line(line), line)
+	}
+	at.patched = true
+	return []checkpoint{at}
+}

@@ -1,0 +1,168 @@
+package resume
+
+import (
+	"strings"
+
+	"pushdown/internal/source"
+	"pushdown/pda"
+)
+
+// A level is the latest line of code at one indentation. The chain of levels is the outline of
+// the text so far as its author laid it out, which is the best evidence of what was meant.
+type level struct {
+	shape
+	line  int32
+	outer *level
+}
+
+// A shape is where a line of code sits.
+type shape struct {
+	indent  int32 // in columns
+	nesting int32 // the brackets that are open before the line and that it does not close
+	opens   bool  // the line ends in an opening bracket
+}
+
+func columns(line string) int32 {
+	const tab = 8
+	var width int32
+	for _, b := range []byte(source.Indentation(line)) {
+		if width++; b == '\t' {
+			width += (tab - width%tab) % tab
+		}
+	}
+	return width
+}
+
+func isCloser(b byte) bool { return b == ')' || b == ']' || b == '}' }
+func isOpener(b byte) bool { return b == '(' || b == '[' || b == '{' }
+
+// code returns a line without its outer blanks, or nothing if it does not begin with code.
+func (d *Document) code(before place, line string) string {
+	code := strings.TrimSpace(line)
+	block := d.language.BlockComment[0]
+	if before.region != pda.Code || strings.HasPrefix(code, d.language.LineComment) ||
+		block != "" && strings.HasPrefix(code, block) {
+		return ""
+	}
+	return code
+}
+
+// shapeOf takes a line and its code, which is not empty.
+func shapeOf(before place, line, code string) shape {
+	return shape{columns(line), before.nesting - closed(code), isOpener(code[len(code)-1])}
+}
+
+// closed counts the brackets from earlier lines that a line beginning with a closer closes.
+func closed(code string) int32 {
+	if code == "" || !isCloser(code[0]) {
+		return 0
+	}
+	var depth, least int32
+	for _, b := range []byte(code) {
+		if isOpener(b) {
+			depth++
+		} else if isCloser(b) {
+			depth--
+			least = min(least, depth)
+		}
+	}
+	return -least
+}
+
+// within returns the innermost level that is indented no more than indent, or nil.
+func (l *level) within(indent int32) *level {
+	for l != nil && l.indent > indent {
+		l = l.outer
+	}
+	return l
+}
+
+// fits reports whether a line's brackets agree with its indentation, coming after outline l.
+func (l *level) fits(s shape) bool {
+	switch l = l.within(s.indent); {
+	case l == nil:
+		return true
+	case l.indent == s.indent:
+		return s.nesting == l.nesting
+	case l.opens:
+		return s.nesting > l.nesting
+	}
+	return s.nesting >= l.nesting
+}
+
+func (l *level) then(s shape, line int) *level {
+	return &level{s, int32(line), l.within(s.indent - 1)}
+}
+
+// indentOf returns the blanks that a level's line begins with.
+func (d *Document) indentOf(l *level) string {
+	if l == nil {
+		return ""
+	}
+	return source.Indentation(d.text.Line(int(l.line)))
+}
+
+// indents lists where a line may sit after an outline: one step deeper, then each level.
+func (d *Document) indents(outline *level) []string {
+	indents := []string{d.indentOf(outline) + d.language.Indent}
+	for l := outline; l != nil; l = l.outer {
+		indents = append(indents, d.indentOf(l))
+	}
+	if indents[len(indents)-1] != "" {
+		indents = append(indents, "")
+	}
+	return indents
+}
+
+// beginsUnit reports whether a statement or declaration can begin at that indentation.
+func (d *Document) beginsUnit(p place, indent string) bool {
+	if p.region != pda.Code {
+		return false
+	}
+	// The first byte of a name settles the indentation, and itself stays pending.
+	m := d.machine
+	m.Restore(p.state)
+	if !m.Feed(indent + "x") {
+		return false
+	}
+	m.Forgive()
+	return m.BetweenUnits()
+}
+
+// sequels returns the places after each later statement that the one before p is waiting for.
+func (d *Document) sequels(p place, indents []string) []place {
+	// A modifier is no statement, though a declaration may follow it as one follows an annotation.
+	if last := d.inspector.LastLiteral(p.state); p.region != pda.Code || last != "" && isWord(last[0]) {
+		return nil
+	}
+	if !d.language.Offside {
+		indents = indents[:1]
+	}
+	var places []place
+	for _, indent := range indents {
+		if !d.read(p.state, indent+d.language.Recovery.Filler+"\n").state.Dead() {
+			continue // whatever comes here is a body or a neighbour
+		}
+		for _, sequel := range d.language.Recovery.Sequels {
+			if after := d.read(p.state, indent+sequel+"\n"); !after.state.Dead() && after.fault == 0 {
+				places = append(places, after.place)
+			}
+		}
+	}
+	return places
+}
+
+func isWord(b byte) bool {
+	return b == '_' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+}
+
+// closers returns the text that closes the innermost count brackets of p.
+func (d *Document) closers(p place, count int32) string {
+	var text []byte
+	for i, bracket := range d.inspector.Open(p.state) {
+		if int32(i) < count {
+			text = append(text, bracket.Closer)
+		}
+	}
+	return string(text)
+}
