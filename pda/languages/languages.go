@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pushdown/pda"
+	"pushdown/pda/golang"
 )
 
 // All lists the languages. Of two that share an extension, the earlier is the default.
@@ -15,6 +16,7 @@ var All = []*pda.Language{
 	// Python
 
 	// Java and Go
+	golang.Language,
 }
 
 // Names lists the values that --lang takes.
