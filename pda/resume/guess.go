@@ -109,7 +109,7 @@ func (s *Site) reposition() []checkpoint {
 		}
 	}
 	for _, header := range d.locator.Enclosing(d.text, s.cursor.Line) {
-		text := source.Indentation(d.text.Line(header.Start.Line)) + d.text.Slice(header) + "\n"
+		text := d.text.Slice(header) + "\n"
 		if at.outline == nil && d.read(at.state, text).state.Dead() {
 			text = d.language.FunctionHost[0] + "\n" + text
 		}

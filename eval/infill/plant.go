@@ -1,0 +1,172 @@
+package infill
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"strings"
+
+	"pushdown/eval/judge"
+	"pushdown/internal/source"
+	"pushdown/pda"
+)
+
+// A Span is the bytes of a text from Start up to End.
+type Span struct{ Start, End int }
+
+// Planted is a file with one syntax error in it.
+type Planted struct {
+	Text string
+	// Keep is where the span that the planter left alone now lies.
+	Keep  Span
+	Kind  string
+	Above bool
+	// Distance is in lines from the span's first or last, so at least 1.
+	Distance int
+
+	broken, original string // the line as it is and as it was
+	margin           int    // the bytes between that line and the nearer end of the file
+}
+
+// Remove takes the error out of Text, or out of Text edited within the lines of Keep.
+func (p Planted) Remove(edited string) string {
+	start := p.margin
+	if !p.Above {
+		start = len(edited) - p.margin - len(p.broken)
+	}
+	return edited[:start] + p.original + edited[start+len(p.broken):]
+}
+
+// A Planter breaks valid files in the ways that people do.
+type Planter struct {
+	language *pda.Language
+	judge    *judge.Judge
+	random   *rand.Rand
+}
+
+// NewPlanter returns a planter whose errors the judge confirms and the seed decides.
+func NewPlanter(l *pda.Language, j *judge.Judge, seed uint64) *Planter {
+	return &Planter{l, j, rand.New(rand.NewPCG(seed, 1))}
+}
+
+// distances are the bands, equally likely, of how many lines away an error is planted.
+var distances = [...][2]int{{1, 3}, {4, 10}, {11, 40}, {41, 200}}
+
+// Plant breaks one line of a valid text, above or below the lines that keep touches.
+// It returns false if it finds no way to.
+func (p *Planter) Plant(text string, keep Span, above bool) (Planted, bool, error) {
+	const maxTries, maxVerdicts = 200, 8
+	lines := source.New(text)
+	first, last := lines.PositionAt(keep.Start).Line, lines.PositionAt(keep.End).Line
+	kind, verdicts := breakage{}, 0
+	for try := 0; try < maxTries && verdicts < maxVerdicts; try++ {
+		// A kind that suits few lines gets several tries, or it would hardly be seen.
+		if try%10 == 0 {
+			kind = breakages[p.random.IntN(len(breakages))]
+		}
+		band := distances[p.random.IntN(len(distances))]
+		distance := band[0] + p.random.IntN(band[1]-band[0]+1)
+		line := last + distance
+		if above {
+			line = first - distance
+		}
+		if line < 0 || line >= lines.Lines() {
+			continue
+		}
+		original := lines.Content(line)
+		indent := source.Indentation(original)
+		code := strings.TrimRight(original[len(indent):], " \t")
+		if code == "" || strings.HasPrefix(code, p.language.LineComment) {
+			continue
+		}
+		broken := kind.apply(p, indent, code)
+		if broken == indent+code {
+			continue
+		}
+		start := len(lines.Slice(source.Range{End: source.Position{Line: line}}))
+		planted := Planted{
+			Text: text[:start] + broken + text[start+len(original):], Keep: keep, Kind: kind.name, Above: above,
+			Distance: distance, broken: broken, original: original, margin: len(text) - start - len(original),
+		}
+		if grown := len(broken) - len(original); above {
+			planted.Keep, planted.margin = Span{keep.Start + grown, keep.End + grown}, start
+		}
+		verdicts++
+		if verdict, err := p.judge.Check(planted.Text); err != nil || !verdict.Valid {
+			return planted, err == nil, err
+		}
+		try += 9 - try%10
+	}
+	return Planted{}, false, nil
+}
+
+// A breakage rewrites a line, given as its indentation and its code. It may return it unchanged.
+type breakage struct {
+	name  string
+	apply func(p *Planter, indent, code string) string
+}
+
+var lexemes = regexp.MustCompile(`[\pL\pN_]+|\S`)
+
+var breakages = []breakage{
+	{"stray sign", func(p *Planter, indent, code string) string {
+		at := p.lexeme(code).Start
+		return indent + code[:at] + p.pick("$ ", "? ", "= = ", ", , ", "\\ ") + code[at:]
+	}},
+	{"missing lexeme", func(p *Planter, indent, code string) string {
+		gone := p.lexeme(code)
+		return indent + code[:gone.Start] + code[gone.End:]
+	}},
+	{"half a line", func(p *Planter, indent, code string) string { return indent + code[:p.lexeme(code).End] }},
+	{"missing line", func(*Planter, string, string) string { return "" }},
+	{"unclosed bracket", func(p *Planter, indent, code string) string {
+		return indent + withoutLast(code, p.pick(")", "]", "}"))
+	}},
+	{"unfinished call", func(p *Planter, indent, code string) string {
+		return indent + p.pick("f(", "x = f(1,", "x = y[") + "\n" + indent + code
+	}},
+	{"extra closer", func(p *Planter, indent, code string) string {
+		return indent + code + p.pick(")", "]", "}", "\n"+indent+"}")
+	}},
+	{"unclosed string", func(p *Planter, indent, code string) string {
+		return indent + withoutLast(code, p.pick(strings.Split(p.language.Quotes, "")...))
+	}},
+	{"unclosed long text", func(p *Planter, indent, code string) string {
+		quote := p.pick(strings.Split(p.language.Quotes, "")...)
+		return indent + p.pick(strings.Repeat(quote, 3), p.language.BlockComment[0]) + "\n" + indent + code
+	}},
+	{"broken header", func(p *Planter, indent, code string) string {
+		opener := p.language.BlockOpener
+		if head, found := strings.CutSuffix(code, opener); found {
+			return indent + head + p.pick("", "( "+opener, "$ "+opener)
+		}
+		return indent + code
+	}},
+	{"wrong indentation", func(p *Planter, indent, code string) string {
+		if !p.language.Offside {
+			return indent + code
+		}
+		return p.pick(indent+" ", indent+p.language.Indent, indent[:max(len(indent)-1, 0)]) + code
+	}},
+	{"misplaced statement", func(p *Planter, indent, code string) string {
+		return indent + p.pick("break", "return", "else", "1 = x", "f(a=1, a=2)") + "\n" + indent + code
+	}},
+}
+
+func (p *Planter) pick(choices ...string) string { return choices[p.random.IntN(len(choices))] }
+
+// lexeme picks a word or sign of code, or all of it if it has none.
+func (p *Planter) lexeme(code string) Span {
+	all := lexemes.FindAllStringIndex(code, -1)
+	if all == nil {
+		return Span{0, len(code)}
+	}
+	found := all[p.random.IntN(len(all))]
+	return Span{found[0], found[1]}
+}
+
+func withoutLast(code, sign string) string {
+	if at := strings.LastIndex(code, sign); at >= 0 {
+		return code[:at] + code[at+len(sign):]
+	}
+	return code
+}
