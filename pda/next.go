@@ -14,12 +14,15 @@ func (m *Machine) Label() Label {
 	return least
 }
 
-// Region returns the kind of text that the next byte would be part of.
+// Region returns the kind of text that the next byte would be part of: Code if it is in any reading.
 func (m *Machine) Region() Region {
-	if len(m.heads) == 0 {
-		return Code
+	least := Code
+	for i, h := range m.heads {
+		if region := m.Lexer.Region(&h.lex); i == 0 || region < least {
+			least = region
+		}
 	}
-	return m.Lexer.Region(&m.heads[0].lex)
+	return least
 }
 
 // BetweenUnits reports whether a statement or declaration can begin with the next lexeme,

@@ -59,8 +59,11 @@ func readLocation(arg string) (path string, text *source.Text, at source.Positio
 
 // formatLocation is the inverse of readLocation.
 func formatLocation(path string, text *source.Text, at source.Position) string {
-	before := visible(at.Line, text.Content(at.Line)[:at.Byte])
-	return fmt.Sprintf("%s:%d:%d", path, at.Line+1, utf8.RuneCountInString(before)+1)
+	return fmt.Sprintf("%s:%d:%d", path, at.Line+1, columnOf(text, at))
+}
+
+func columnOf(text *source.Text, at source.Position) int {
+	return utf8.RuneCountInString(visible(at.Line, text.Content(at.Line)[:at.Byte])) + 1
 }
 
 // visible returns the start of a line as an editor shows it.

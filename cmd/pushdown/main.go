@@ -40,5 +40,6 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(pullCommand(), modelsCommand(), doctorCommand())
 	root.AddCommand(checkCommand(), nextCommand(), evalCommand())
+	root.AddCommand(completeCommand(), generateCommand())
 	return root
 }

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"pushdown/pda"
+	"pushdown/pda/languages"
+)
+
+func generateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     `generate --lang L "description"`,
+		Short:   "Print code for a description",
+		Example: `  pushdown generate --lang python "return the n-th Fibonacci number"`,
+		Args:    cobra.ExactArgs(1),
+	}
+	flags := addEngineFlags(cmd)
+	_ = cmd.MarkFlagRequired("lang")
+	formName := cmd.Flags().String("form", "function", "what to write: function, statement or file")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		l, err := languages.Named(flags.language)
+		if err != nil {
+			return err
+		}
+		form, ok := map[string]pda.Start{"function": pda.Function, "statement": pda.Statement, "file": pda.File}[*formName]
+		if !ok {
+			return fmt.Errorf("unknown form %q: choose from function, statement, file", *formName)
+		}
+		engine, version, err := flags.start(cmd, l, "new"+l.Extensions[0])
+		if err != nil {
+			return err
+		}
+		defer engine.Close()
+		code, err := engine.Generate(cmd.Context(), l, version, form, args[0])
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprint(cmd.OutOrStdout(), code)
+		return err
+	}
+	return cmd
+}

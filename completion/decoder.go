@@ -1,0 +1,161 @@
+package completion
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"pushdown/models"
+	"pushdown/pda"
+)
+
+const (
+	// leastLogp rules out a token that the model gives less than one chance in a million:
+	// whatever the grammar says, that would be our invention and not the model's.
+	leastLogp = -14
+	// graceTokens may follow the budget, if all they do is close what is open.
+	graceTokens = 6
+)
+
+// A decoder runs one task on the model. Greedy and beam search share it.
+type decoder struct {
+	task       *task
+	model      *loadedModel
+	vocabulary *models.Vocabulary
+	sequence   models.Sequence
+	prompt     prompt
+
+	fixed int            // the length of the prompt's part that is never respelled
+	tail  []models.Input // the rest of it: at least one token, to get scores from
+	fed   []models.Input // what the sequence holds beyond the fixed part
+
+	hint    string // text that the model wrote here before; afterwards, what it has written now
+	timings Timings
+}
+
+// A candidate is a token that might come after some inputs.
+type candidate struct {
+	token models.TokenID
+	after []models.Input
+	typed int // how many of its bytes the user has typed already
+	logp  float64
+}
+
+func newDecoder(model *loadedModel, t *task) *decoder {
+	d := &decoder{task: t, model: model, prompt: t.prompt(model)}
+	d.fixed = len(d.prompt.tokens) - 1 - model.worthHealing(d.prompt)
+	for _, token := range d.prompt.tokens[d.fixed:] {
+		d.tail = append(d.tail, models.Input{Token: token})
+	}
+	d.sequence = model.Begin(d.prompt.tokens[:d.fixed])
+	d.vocabulary = d.sequence.Vocabulary()
+	t.markers = d.vocabulary.Markers
+	d.timings.PromptTokens = len(d.prompt.tokens)
+	return d
+}
+
+func (d *decoder) close() { d.sequence.Close() }
+
+// prefill puts a task's prompt into the model's cache.
+func prefill(ctx context.Context, model *loadedModel, t *task) error {
+	d := newDecoder(model, t)
+	defer d.close()
+	_, err := d.sequence.Extend(ctx, nil, 0)
+	return err
+}
+
+// advance makes a single beam hold inputs, and returns the scores after the last rows of them.
+func (d *decoder) advance(ctx context.Context, inputs []models.Input, rows int) ([]models.Scores, error) {
+	kept := d.rewind(inputs[:len(inputs)-rows])
+	scores, err := d.extend(ctx, [][]models.Input{inputs[kept:]}, rows)
+	if err != nil {
+		return nil, err
+	}
+	d.fed = inputs
+	return scores[0], nil
+}
+
+// rewind rolls the sequence back to what it shares with inputs, and returns how much that is.
+func (d *decoder) rewind(inputs []models.Input) int {
+	kept := 0
+	for kept < min(len(d.fed), len(inputs)) && d.fed[kept] == inputs[kept] {
+		kept++
+	}
+	if kept < len(d.fed) {
+		d.sequence.Truncate(d.fixed + kept)
+		d.fed = d.fed[:kept]
+	}
+	return kept
+}
+
+func (d *decoder) extend(ctx context.Context, in [][]models.Input, rows int) ([][]models.Scores, error) {
+	began := time.Now()
+	scores, err := d.sequence.Extend(ctx, in, rows)
+	d.timings.Model += time.Since(began)
+	d.timings.Passes++
+	return scores, err
+}
+
+// candidates yields the tokens that are not out of the question, likeliest first.
+func candidates(scores models.Scores, after []models.Input) iter.Seq[candidate] {
+	return func(yield func(candidate) bool) {
+		for token := range scores.Ranked() {
+			logp := float64(scores.Score(token, 0))
+			if logp < leastLogp || !yield(candidate{token: token, after: after, logp: logp}) {
+				return
+			}
+		}
+	}
+}
+
+// successors yields h grown by each candidate that the task allows, in the candidates' order.
+// Where it allows none, it yields h itself, ended.
+func (d *decoder) successors(h hypothesis, choices iter.Seq[candidate]) iter.Seq[hypothesis] {
+	return func(yield func(hypothesis) bool) {
+		refused, yielded := false, false
+		for c := range choices {
+			if h.tokens >= d.task.budget && !d.onlyCloses(h, c) {
+				if !yielded {
+					h.silence = NothingValid // a shorter statement would be an invented one
+				}
+				break
+			}
+			next, ok := d.step(h, c)
+			// A comment is always valid, but it is no way out of code that was refused.
+			escapes := refused && h.region == pda.Code && (next.region == pda.LineComment || next.region == pda.BlockComment)
+			if !ok || escapes {
+				refused = true
+				continue
+			}
+			if yielded = true; !yield(next) {
+				return
+			}
+		}
+		if !yielded {
+			h.done = true
+			yield(h)
+		}
+	}
+}
+
+func (d *decoder) onlyCloses(h hypothesis, c candidate) bool {
+	return h.tokens < d.task.budget+graceTokens &&
+		onlyClosers(d.task.language, strings.ReplaceAll(d.vocabulary.Pieces[c.token], "\n", ""))
+}
+
+func (d *decoder) step(h hypothesis, c candidate) (hypothesis, bool) {
+	piece := d.vocabulary.Pieces[c.token]
+	if piece == "" {
+		if !slices.Contains(d.vocabulary.Ends, c.token) {
+			return h, false
+		}
+		return d.task.end(h, c.logp)
+	}
+	h, ok := d.task.grow(h, piece[c.typed:], c.logp)
+	if ok {
+		h.inputs = append(slices.Clip(c.after), models.Input{Token: c.token, State: h.label})
+	}
+	return h, ok
+}

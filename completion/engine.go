@@ -1,0 +1,217 @@
+// Package completion is the engine: it turns a place in a buffer into code that parses there.
+//
+// A request becomes a task: the automaton's state at the cursor, a gate that asks the real
+// suffix whether the text may stop, and how much to write. A decoder, greedy or beam, offers the
+// model's tokens to the task in order of probability, and the task grows, refuses or ends each
+// hypothesis. All model work runs on one goroutine, by priority.
+package completion
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"pushdown/internal/source"
+	"pushdown/models"
+)
+
+// ErrSuperseded answers a request that a newer one has replaced.
+var ErrSuperseded = errors.New("a newer request has replaced this one")
+
+// ErrClosed answers a request to an engine that has been closed.
+var ErrClosed = errors.New("the engine is closed")
+
+// Config sets up an Engine.
+type Config struct {
+	Model models.Options
+	// Open loads the model. Nil means models.Open.
+	Open func(context.Context, models.Options) (models.Model, error)
+	// OnStatus, if set, hears of each change in the model's state, on the model's goroutine.
+	OnStatus func(Status)
+	// IdleRelease is how long an unused model stays in memory. Zero means for ever.
+	IdleRelease time.Duration
+}
+
+// An Engine serves any number of buffers from one model. Its methods are safe for concurrent use.
+type Engine struct {
+	worker *worker
+	memory memory
+
+	// The dropdown never waits for the model's goroutine, so it has checkpoints of its own.
+	wordsMu     sync.Mutex // guards wordBuffers
+	wordBuffers buffers
+}
+
+// New starts an engine. The model is not loaded until it is needed.
+func New(config Config) *Engine {
+	if config.Open == nil {
+		config.Open = models.Open
+	}
+	return &Engine{worker: startWorker(config), wordBuffers: buffers{}}
+}
+
+// Configure changes the model for later requests, and lets a failed load be tried again.
+func (e *Engine) Configure(model models.Options, idleRelease time.Duration) {
+	if e.worker.configure(model, idleRelease) {
+		e.memory.clear()
+	}
+}
+
+// Close ends all work and releases the model.
+func (e *Engine) Close() {
+	e.worker.stop()
+	e.wordsMu.Lock()
+	defer e.wordsMu.Unlock()
+	e.wordBuffers.forgetAll()
+}
+
+// Forget drops all that is known about a buffer.
+func (e *Engine) Forget(id string) {
+	e.memory.forget(id)
+	e.wordsMu.Lock()
+	e.wordBuffers.forget(id)
+	e.wordsMu.Unlock()
+	e.worker.submit(context.Background(), chore, func(_ context.Context, b *bench) error {
+		b.buffers.forget(id)
+		return nil
+	})
+}
+
+// Prepare does, when nothing else waits, the work that a request at cursor would begin with.
+// It returns at once.
+func (e *Engine) Prepare(file File, cursor source.Position) {
+	if !file.Text.Contains(cursor) {
+		return
+	}
+	e.worker.submit(context.Background(), idle, func(ctx context.Context, b *bench) error {
+		// A file past the limits, or a line that is broken, is reported when it is asked about.
+		t, taskErr := b.task(file, cursor)
+		model, err := b.load()
+		if err != nil || taskErr != nil {
+			return err
+		}
+		if err := prefill(ctx, model, t); err != nil {
+			return err
+		}
+		_ = b.buffers.document(file).Warm(ctx)
+		return nil
+	})
+}
+
+// Ready answers a request from memory, if the user is typing into an earlier suggestion.
+func (e *Engine) Ready(r Request) (Result, bool) {
+	if r.validate() != nil {
+		return Result{}, false
+	}
+	selected := r.withSelection()
+	lines, ok := e.memory.recall(selected)
+	return r.result(selected, lines, NothingToAdd), ok
+}
+
+// Complete returns ghost text. It replaces any earlier call that is still waiting.
+func (e *Engine) Complete(ctx context.Context, r Request) (Result, error) {
+	if err := r.validate(); err != nil {
+		return Result{}, err
+	}
+	if result, ok := e.Ready(r); ok && !r.Invoked {
+		e.worker.supersede()
+		return result, nil
+	}
+	var result Result
+	err := e.worker.do(ctx, keystroke, func(ctx context.Context, b *bench) error {
+		selected := r.withSelection()
+		lines, timings, err := e.suggest(ctx, b, selected)
+		silence := NothingToAdd
+		if err != nil && !errors.As(err, &silence) {
+			return err
+		}
+		result = r.result(selected, lines, silence)
+		result.Timings = timings
+		return nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	return result, nil
+}
+
+// suggest returns new versions of the cursor's line, or a Silence as the error.
+func (e *Engine) suggest(ctx context.Context, b *bench, r Request) (lines []*stop, timings Timings, err error) {
+	began := time.Now()
+	t, err := b.task(r.File, r.Cursor)
+	if err == nil {
+		err = t.asGhostText(r)
+	}
+	if err != nil {
+		return nil, timings, err
+	}
+	setup := time.Since(began)
+	model, err := b.load()
+	if err != nil {
+		return nil, timings, err
+	}
+	began = time.Now()
+	d := newDecoder(model, t)
+	d.hint = e.memory.hint(r)
+	lines, err = d.greedy(ctx, r.alternatives())
+	if d.close(); t.gate.Outdated() && ctx.Err() == nil {
+		return e.suggest(ctx, b, r)
+	}
+	e.memory.remember(r, lines, d.hint)
+	d.timings.Total = setup + time.Since(began)
+	return lines, d.timings, err
+}
+
+func (r Request) alternatives() int {
+	if r.Invoked {
+		return r.Alternatives
+	}
+	return 0
+}
+
+func (r Request) validate() error {
+	if !r.Text.Contains(r.Cursor) {
+		return fmt.Errorf("line %d, byte %d is outside the file", r.Cursor.Line+1, r.Cursor.Byte+1)
+	}
+	if s := r.Selected; s != nil && (!r.Text.Contains(s.Range.Start) || !r.Text.Contains(s.Range.End)) {
+		return errors.New("the selected item's range is outside the file")
+	}
+	return nil
+}
+
+// withSelection returns the request as it would be once the menu's item was accepted.
+// An item that is not a change within the cursor's line is ignored.
+func (r Request) withSelection() Request {
+	s := r.Selected
+	if s == nil {
+		return r
+	}
+	if s.Range.Start.Line != r.Cursor.Line || s.Range.End.Line != r.Cursor.Line ||
+		s.Range.Start.Byte > r.Cursor.Byte || s.Range.End.Byte < r.Cursor.Byte || strings.ContainsAny(s.Text, "\r\n") {
+		r.Selected = nil
+		return r
+	}
+	r.Text, r.Cursor.Byte = r.Text.Replace(s.Range, s.Text), s.Range.Start.Byte+len(s.Text)
+	return r
+}
+
+// result expresses new versions of the cursor's line as edits of the buffer that r was made for.
+func (r Request) result(selected Request, lines []*stop, silence Silence) Result {
+	replaced := source.Range{Start: r.Cursor, End: r.Cursor}
+	if selected.Selected != nil {
+		replaced = selected.Selected.Range
+	}
+	var result Result
+	for _, s := range lines {
+		result.Suggestions = append(result.Suggestions, s.suggestion(r.Text, replaced))
+	}
+	if len(lines) == 0 {
+		result.Silence = silence
+	}
+	return result
+}
+
+func (s Silence) Error() string { return string(s) }

@@ -1,0 +1,68 @@
+package completion
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"pushdown/internal/source"
+	"pushdown/pda"
+	"pushdown/pda/resume"
+)
+
+// MaxDescription is the longest description, in bytes. It leaves room in the prompt's window.
+const MaxDescription = 2000
+
+// Generate writes a function, a statement or a file that does what description says, by beam
+// search. If no valid code is found, the error is a Silence.
+func (e *Engine) Generate(ctx context.Context, l *pda.Language, version pda.Version, form pda.Start, description string) (string, error) {
+	if isBlank(description) {
+		return "", errors.New("the description is empty: say what the code should do")
+	}
+	if len(description) > MaxDescription {
+		return "", fmt.Errorf("the description has %d bytes, and the limit is %d: shorten it", len(description), MaxDescription)
+	}
+	var above, indent, lead string
+	extent := statement
+	switch form {
+	case pda.Function:
+		above, lead = l.FunctionHost[0], l.FunctionLead
+		if !isBlank(l.FunctionHost[1]) {
+			indent = l.Indent
+		}
+	case pda.File:
+		extent = body
+	}
+	// The description is only ever shown to the model, so nothing in it can reach the automaton.
+	for line := range strings.FieldsFuncSeq(description, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		above += indent + l.LineComment + " " + line + "\n"
+	}
+	file := File{Language: l, Text: source.New(above + indent + lead)}
+	s, err := e.write(ctx, nil, func(*bench) (*task, error) {
+		machine := l.NewMachine(pda.Options{Version: version, History: true})
+		machine.Begin(form)
+		t, err := newTask(file, file.Text.End(), machine, machine.Save(), standalone{machine})
+		if err == nil {
+			t.asAction(extent)
+		}
+		return t, err
+	})
+	if err != nil {
+		return "", err
+	}
+	return strings.ReplaceAll("\n"+strings.TrimLeft(s.line, "\n"), "\n"+indent, "\n")[1:] + "\n", nil
+}
+
+// standalone is the gate of text that nothing follows.
+type standalone struct{ machine *pda.Machine }
+
+func (g standalone) Stop(state pda.State, _ int) resume.Scope {
+	if g.machine.Restore(state); g.machine.Feed("\n") && g.machine.End() {
+		return resume.File
+	}
+	return resume.None
+}
+
+func (standalone) BeginsUnit(int) (begins, known bool) { return true, true }
+func (standalone) Outdated() bool                      { return false }

@@ -1,0 +1,115 @@
+package completion
+
+import (
+	"math/bits"
+	"strings"
+
+	"pushdown/models"
+)
+
+// The prompt's window, in bytes; code takes about 3.3 to a token. The start stays put while the
+// cursor moves between the two bounds, so that the cache stays valid.
+const (
+	leastContext  = 1200
+	mostContext   = 3600
+	suffixContext = 800
+)
+
+// A prompt is the model's input, with what token healing needs to know about its end.
+type prompt struct {
+	tokens   []models.TokenID
+	healable int    // how many of the last tokens may be respelled
+	untold   string // typed bytes that no token covers yet
+}
+
+func (t *task) prompt(model models.Model) prompt {
+	pieces := model.Vocabulary().Pieces
+	typed := strings.ToValidUTF8(t.typed[max(len(t.typed)-mostContext, 0):], "")
+	text := t.context() + typed
+
+	// A blank belongs to the word after it, so cut the text as if that word were there.
+	var p prompt
+	var tokens []models.TokenID
+	if text == trimEnd(text) {
+		tokens = model.Encode(text)
+	} else {
+		tokens = model.Encode(text + "x")
+		last := pieces[tokens[len(tokens)-1]]
+		tokens, p.untold = tokens[:len(tokens)-1], last[:len(last)-1]
+	}
+
+	// The line takes the token with the break before it, which often holds the indentation too.
+	split, covered := len(tokens), len(p.untold)
+	for split > 0 && covered <= len(typed) {
+		split--
+		covered += len(pieces[tokens[split]])
+	}
+	parts := models.Prompt{Prefix: tokens[:split], Line: tokens[split:]}
+	if model.Info().Infills {
+		parts.Suffix = model.Encode(t.suffix())
+	}
+
+	// Text in other scripts can take a token for each byte.
+	const framing = 8
+	room := max(model.Info().Capacity-t.budget-graceTokens-maxDraft-framing, 2)
+	parts.Suffix = parts.Suffix[:min(len(parts.Suffix), room/4)]
+	parts.Line = parts.Line[max(len(parts.Line)+len(parts.Suffix)-room, 0):]
+	parts.Prefix = parts.Prefix[max(len(parts.Prefix)+len(parts.Line)+len(parts.Suffix)-room, 0):]
+
+	p.tokens = model.Frame(parts)
+	// A tokenizer that normalises may have respelled the text itself, and then it cannot be healed.
+	for rest := text[:len(text)-len(p.untold)]; p.healable < min(len(parts.Line), len(p.tokens)-1, maxHealed); p.healable++ {
+		var ok bool
+		if rest, ok = strings.CutSuffix(rest, pieces[p.tokens[len(p.tokens)-1-p.healable]]); !ok {
+			break
+		}
+	}
+	return p
+}
+
+// context returns the lines above the cursor's that the model is shown, with plain line breaks.
+func (t *task) context() string {
+	var b strings.Builder
+	for i := t.windowStart(); i < t.cursor.Line; i++ {
+		b.WriteString(lineText(t.text, i))
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
+
+// windowStart picks the roundest line number, in binary, that gives enough context. That depends
+// on the text alone, yet changes only every few dozen lines as the cursor moves.
+func (t *task) windowStart() int {
+	start, size, enough := t.cursor.Line, 0, false
+	for i := t.cursor.Line - 1; i >= 0; i-- {
+		if size += len(lineText(t.text, i)) + 1; size > mostContext {
+			break
+		}
+		if !enough || bits.TrailingZeros(uint(i)) > bits.TrailingZeros(uint(start)) {
+			start = i
+		}
+		enough = size >= leastContext
+	}
+	// A model that starts inside a string or comment reads the rest inside out.
+	const mostSkipped = 12
+	for i := start; start > 0 && i < min(start+mostSkipped, t.cursor.Line-mostSkipped); i++ {
+		if begins, _ := t.gate.BeginsUnit(i); begins && !isBlank(t.text.Line(i)) {
+			return i
+		}
+	}
+	return start
+}
+
+// suffix returns the text after the cursor. Closers that the suggestion writes again are left
+// out, so that it stays the same while an editor adds and removes them.
+func (t *task) suffix() string {
+	var b strings.Builder
+	if t.keepsTail {
+		b.WriteString(strings.ToValidUTF8(t.tail[:min(len(t.tail), suffixContext)], ""))
+	}
+	for i := t.cursor.Line + 1; i < t.text.Lines() && b.Len()+len(t.text.Content(i)) < suffixContext; i++ {
+		b.WriteByte('\n')
+		b.WriteString(t.text.Content(i))
+	}
+	return trimEnd(b.String()) + "\n"
+}

@@ -1,0 +1,165 @@
+package completion
+
+import (
+	"math"
+	"strings"
+
+	"pushdown/internal/source"
+	"pushdown/pda"
+	"pushdown/pda/resume"
+)
+
+// A stop is a new version of the cursor's line, perhaps several lines long, that has passed
+// the gate and the filters. Nothing else becomes a suggestion.
+type stop struct {
+	line       string
+	scope      resume.Scope
+	keepsTail  bool // line ends with the old tail, untouched
+	confidence float64
+	// placeholder spans the empty body, in bytes of line; zero if there is none.
+	placeholder [2]int
+}
+
+// stopAtLineEnd returns the stop at which text replaces the whole line, or nil.
+func (t *task) stopAtLineEnd(text string) *stop {
+	text = text[:max(len(trimEnd(text)), len(t.fed))]
+	if !holdsInOrder(text[len(t.fed):], t.tail) {
+		return nil
+	}
+	if s := t.gated(text, ""); s != nil {
+		return s
+	}
+	// A model that cannot see the next element ends its own without the comma between them.
+	if isBlank(t.tail) && t.beginsElement() && !t.addsNothing(text) && t.read(text) && t.machine.Region() == pda.Code {
+		return t.gated(text+",", "")
+	}
+	return nil
+}
+
+// stopBeforeTail returns the stop at which text goes in before the rest of the line, or nil.
+func (t *task) stopBeforeTail(text string) *stop {
+	if text == "" {
+		text = t.typed
+	}
+	return t.gated(text, t.tail)
+}
+
+// stopWithEmptyBody returns the stop made of a header and a placeholder, or nil.
+func (t *task) stopWithEmptyBody(header string, depth int) *stop {
+	l := t.language
+	if header = trimEnd(header); !strings.HasSuffix(header, l.BlockOpener) {
+		return nil
+	}
+	indent := t.restyle(strings.Repeat(" ", depth))
+	opened := header + "\n" + indent + t.unit
+	endings := []string{""}
+	if !l.Offside {
+		closed := "\n" + indent + "}"
+		endings = []string{closed, closed + strings.TrimSpace(t.tail), closed + ";"}
+	}
+	for _, ending := range endings {
+		if text := opened + l.EmptyBody + ending; holdsInOrder(text[len(t.fed):], t.tail) {
+			if s := t.gated(text, ""); s != nil {
+				s.placeholder = [2]int{len(opened), len(opened) + len(l.EmptyBody)}
+				return s
+			}
+		}
+	}
+	return nil
+}
+
+// gated is the one way to a stop: text, and then kept, which is the tail or nothing.
+func (t *task) gated(text, kept string) *stop {
+	if !t.read(text) || t.spellsMarker(text[len(t.fed):]) {
+		return nil
+	}
+	state := t.machine.Save()
+	if t.harmsSuffix(text, kept) {
+		return nil
+	}
+	scope := t.gate.Stop(state, t.cursor.Byte+len(t.tail)-len(kept))
+	if scope == resume.None {
+		return nil
+	}
+	return &stop{line: text + kept, scope: scope, keepsTail: kept != ""}
+}
+
+// settle returns the answer that a finished hypothesis gives, or the reason why it gives none.
+func (t *task) settle(h hypothesis) (*stop, Silence) {
+	s := h.stop
+	if s == nil {
+		s = h.header
+	}
+	if s == nil && h.silence != "" {
+		return nil, h.silence
+	}
+	if s == nil {
+		s = t.longestPart(h.text)
+	}
+	if s == nil {
+		return nil, NothingValid
+	}
+	answer := *s // other hypotheses may share s
+	if answer.confidence = h.confidence; answer.confidence == 0 {
+		answer.confidence = math.Exp(h.logp)
+	}
+	if math.Log(answer.confidence) < t.giveUpBelow {
+		return nil, Unsure
+	}
+	return &answer, ""
+}
+
+// longestPart returns the longest legal part of a first line that the suffix has no room for,
+// as when the model closes a bracket that a later line closes. It cuts only where a list could
+// end or break, or, for a user who asked, between words.
+func (t *task) longestPart(text string) *stop {
+	if t.needsCode {
+		return nil
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	for at := len(line); at > len(t.typed); at-- {
+		part, rest := trimEnd(line[:at]), line[at:]
+		natural := endsWithAny(part, ","+openers) || startsWithAny(rest, ","+closers)
+		if len(part) != at || !natural && (!t.insistent || !strings.HasPrefix(rest, " ")) || t.repeats(part) {
+			continue
+		}
+		var s *stop
+		if !t.keepsTail {
+			s = t.stopAtLineEnd(part)
+		}
+		if s == nil && !isBlank(t.tail) && !endsWithAny(part, ",") {
+			s = t.stopBeforeTail(part)
+		}
+		if s != nil && !t.addsNothing(s.line) {
+			return s
+		}
+	}
+	return nil
+}
+
+// suggestion expresses s as the least edit of text that covers the range replaced.
+func (s *stop) suggestion(text *source.Text, replaced source.Range) Suggestion {
+	row, skipped := replaced.Start.Line, margin(text, replaced.Start.Line)
+	before, _ := splitLine(text, replaced.Start)
+	_, after := splitLine(text, replaced.End)
+	inserted, keepsStart := strings.CutPrefix(s.line, before)
+	if !keepsStart {
+		before = ""
+	}
+	// Closers that the text writes again stay where they are, unless they move to another line.
+	if kept, ok := strings.CutSuffix(inserted, after); ok && (s.keepsTail || !strings.Contains(inserted, "\n")) {
+		inserted = kept
+	} else {
+		after = ""
+	}
+	start := source.Position{Line: row, Byte: skipped + len(before)}
+	end := source.Position{Line: row, Byte: len(text.Content(row)) - len(after)}
+	suggestion := Suggestion{Edit: Edit{source.Range{Start: start, End: end}, inserted}, Scope: s.scope, Confidence: s.confidence}
+	if s.placeholder != [2]int{} {
+		at := func(offset int) source.Position {
+			return source.Position{Line: row + strings.Count(s.line[:offset], "\n"), Byte: len(lastLine(s.line[:offset]))}
+		}
+		suggestion.Placeholder = &source.Range{Start: at(s.placeholder[0]), End: at(s.placeholder[1])}
+	}
+	return suggestion
+}

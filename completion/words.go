@@ -1,0 +1,132 @@
+package completion
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"pushdown/internal/source"
+	"pushdown/pda"
+)
+
+const (
+	maxWords = 200
+	// wordReach is how many bytes on each side of the cursor are searched for names.
+	wordReach = 48 << 10
+)
+
+// Words returns the keywords and names that the automaton allows at the cursor, best first,
+// with the range of the word that they replace. It uses no model and never waits for one.
+func (e *Engine) Words(file File, cursor source.Position) (source.Range, []Word) {
+	replaced := source.Range{Start: cursor, End: cursor}
+	if !file.Text.Contains(cursor) {
+		return replaced, nil
+	}
+	typed, _ := splitLine(file.Text, cursor)
+	prefix := trailingWord(typed)
+	replaced.Start.Byte -= len(prefix)
+
+	e.wordsMu.Lock()
+	defer e.wordsMu.Unlock()
+	finished := false
+	defer func() {
+		if !finished { // a panic may have left the checkpoints half written
+			e.wordBuffers.forget(file.ID)
+		}
+	}()
+	var words []Word
+	if site, err := e.wordBuffers.document(file).At(cursor); err == nil && !unicode.IsDigit(firstRune(prefix)) {
+		before := file.Text.Line(cursor.Line)[:replaced.Start.Byte]
+		if readTyped(site.Machine, site.LineStart, before) && site.Machine.Region() == pda.Code {
+			words = allowedWords(site.Machine, weighWords(file, site, replaced), prefix)
+		}
+	}
+	finished = true
+	return replaced, words
+}
+
+// allowedWords filters and ranks words for the place where the machine stands.
+func allowedWords(machine *pda.Machine, weights map[string]float64, prefix string) []Word {
+	here := machine.Save()
+	keywords := map[string]bool{}
+	following := machine.Next().Following
+	for word, terminal := range machine.Tables.Literals() {
+		if unicode.IsLetter(firstRune(word)) && slices.Contains(following, terminal) {
+			keywords[word] = true
+			weights[word] += 0
+		}
+	}
+	maps.DeleteFunc(weights, func(word string, _ float64) bool {
+		return len(word) < len(prefix) || !strings.EqualFold(word[:len(prefix)], prefix)
+	})
+	var words []Word
+	for _, word := range slices.SortedFunc(maps.Keys(weights), func(a, b string) int {
+		return cmp.Or(cmp.Compare(weights[b], weights[a]), strings.Compare(a, b))
+	}) {
+		// The space makes the word whole, so that it is not allowed as the start of another.
+		if len(words) < maxWords && machine.Allows(here, word+" ") {
+			words = append(words, Word{word, keywords[word]})
+		}
+	}
+	return words
+}
+
+// weighWords gives each word in the code around the cursor a weight: the sum over its uses of
+// how near they are. A use counts for more if it agrees with the cursor on following a dot.
+func weighWords(file File, g gate, at source.Range) map[string]float64 {
+	const halfWeightLines, agreement = 15, 5
+	text, row := file.Text, at.Start.Line
+	first, last := row, row
+	for size := 0; first > 0 && size+len(text.Line(first-1)) < wordReach; first-- {
+		size += len(text.Line(first - 1))
+	}
+	for size := 0; last+1 < text.Lines() && size+len(text.Line(last+1)) < wordReach; last++ {
+		size += len(text.Line(last + 1))
+	}
+	for first > 0 && first < row {
+		if begins, _ := g.BeginsUnit(first); begins {
+			break
+		}
+		first++
+	}
+	afterDot := strings.HasSuffix(text.Line(row)[:at.Start.Byte], ".")
+	weights := map[string]float64{}
+	scanWords(file.Language, text, first, last, func(word string, p source.Position) {
+		if p == at.Start && at.Start != at.End {
+			return
+		}
+		weight := 1 / (1 + float64(max(p.Line-row, row-p.Line))/halfWeightLines)
+		if strings.HasSuffix(text.Line(p.Line)[:p.Byte], ".") == afterDot {
+			weight *= agreement
+		}
+		weights[word] += weight
+	})
+	return weights
+}
+
+// scanWords reports the names and keywords on some lines. The language's lexer passes over
+// comments and strings, and starts afresh after a line that it cannot read.
+func scanWords(l *pda.Language, text *source.Text, first, last int, found func(string, source.Position)) {
+	lexer := l.Load().Lexer
+	state := lexer.Begin()
+	for row := first; row <= last; row++ {
+		line := text.Content(row) + "\n"
+		for at := 0; ; {
+			var lexeme pda.Lexeme
+			from, inCode := at, lexer.Region(&state) == pda.Code
+			at += lexer.Scan(&state, line[at:], &lexeme)
+			if lexeme.Terminal == pda.Invalid {
+				state = lexer.Begin()
+			}
+			if lexeme.Terminal == pda.Invalid || lexeme.Terminal == pda.NoLexeme {
+				break
+			}
+			word := strings.TrimLeft(line[from:at], " \t"+byteOrderMark)
+			if inCode && word != "" && word == leadingWord(word) && !unicode.IsDigit(firstRune(word)) {
+				found(word, source.Position{Line: row, Byte: at - len(word)})
+			}
+		}
+	}
+}
