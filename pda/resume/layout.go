@@ -132,7 +132,7 @@ func (d *Document) beginsUnit(p place, indent string) bool {
 // sequels returns the places after each later statement that the one before p is waiting for.
 func (d *Document) sequels(p place, indents []string) []place {
 	// A modifier is no statement, though a declaration may follow it as one follows an annotation.
-	if last := d.inspector.LastLiteral(p.state); p.region != pda.Code || last != "" && isWord(last[0]) {
+	if p.region != pda.Code || d.inspector.AfterKeyword(p.state) {
 		return nil
 	}
 	if !d.language.Offside {
