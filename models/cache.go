@@ -11,20 +11,30 @@ import (
 // small, so that work interrupted by every keystroke still advances, and double to a size that runs at full speed.
 const firstChunk, lastChunk = 32, 128
 
-// An evaluator is a network with a buffer of slots, each holding one token's keys and values.
-type evaluator interface {
-	// evaluate adds the tokens' embeddings to the pass and runs it.
-	evaluate(ctx context.Context, tokens []TokenID, pass runtime.Pass) ([]float32, error)
-	move(to, from int)
-	resize(slots, keep int) error
+// A session is a network with a buffer of slots, each holding one token's keys and values. See [runtime.Session].
+type session interface {
+	Run(context.Context, runtime.Pass) ([]float32, error)
+	Move(to, from int)
+	Resize(slots, keep int) error
 }
 
-// A cache knows which text an evaluator's slots hold. It outlives sequences, which is what makes prompts cheap.
+// A cache knows which text a session's slots hold. It outlives sequences, which is what makes prompts cheap.
 type cache struct {
-	evaluator
-	capacity int       // of one beam, in tokens
-	slots    int       // the buffer's size: capacity, or more while beams need it
-	tokens   []TokenID // slot i holds tokens[i] at position i; later slots belong to beams or to no one
+	session    session
+	embed      func(dst []float32, tokens []TokenID) ([]float32, error)
+	embeddings []float32 // reused from pass to pass
+	capacity   int       // of one beam, in tokens
+	slots      int       // the buffer's size: capacity, or more while beams need it
+	tokens     []TokenID // slot i holds tokens[i] at position i; later slots belong to beams or to no one
+}
+
+// evaluate completes the pass with the tokens' embeddings, and runs it.
+func (c *cache) evaluate(ctx context.Context, tokens []TokenID, pass runtime.Pass) (scores []float32, err error) {
+	if c.embeddings, err = c.embed(c.embeddings[:0], tokens); err != nil {
+		return nil, err
+	}
+	pass.Embeddings = c.embeddings
+	return c.session.Run(ctx, pass)
 }
 
 // hold makes the first slots hold text, and returns the scores that follow each of its last rows tokens.
@@ -73,7 +83,7 @@ func (c *cache) shrink() {
 }
 
 func (c *cache) setSlots(slots, keep int) error {
-	if err := c.resize(slots, keep); err != nil {
+	if err := c.session.Resize(slots, keep); err != nil {
 		return err
 	}
 	c.slots = slots

@@ -100,17 +100,18 @@ func (c checkpoint) head() string {
 	return embeddingName
 }
 
-// embed fills dst with the tokens' embeddings. They are read from the publisher's file: a row is one
+// embed appends the tokens' embeddings to dst. They are read from the publisher's file: a row is one
 // short read from the page cache, is exact, and spares the process a table of a hundred megabytes or more.
-func (c checkpoint) embed(tokens []TokenID, dst []float32) error {
+func (c checkpoint) embed(dst []float32, tokens []TokenID) ([]float32, error) {
 	table := c.Tensors[embeddingName+".weight"]
-	for i, token := range tokens {
+	for _, token := range tokens {
 		if token < 0 || int(token) >= c.Vocabulary {
-			return fmt.Errorf("token %d is not in the model's vocabulary", token)
+			return nil, fmt.Errorf("token %d is not in the model's vocabulary", token)
 		}
-		if err := table.Read(int(token)*c.Width, dst[i*c.Width:][:c.Width]); err != nil {
-			return err
+		dst = append(dst, make([]float32, c.Width)...)
+		if err := table.Read(int(token)*c.Width, dst[len(dst)-c.Width:]); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return dst, nil
 }

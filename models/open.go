@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"sync"
 
 	"pushdown/runtime"
@@ -72,7 +71,7 @@ func Open(ctx context.Context, o Options) (Model, error) {
 	}
 	m := &transformer{Tokenizer: tokenizer, checkpoint: c, session: session, format: promptFormatOf(tokenizer)}
 	m.info = Info{Name: found.name, Device: string(found.device), Capacity: c.capacity(), Infills: m.format.infills}
-	m.cache = &cache{evaluator: m, capacity: c.capacity(), slots: c.capacity()}
+	m.cache = &cache{session: session, embed: c.embed, capacity: c.capacity(), slots: c.capacity()}
 	debug.FreeOSMemory()
 	return m, nil
 }
@@ -130,9 +129,8 @@ type transformer struct {
 	info       Info
 	format     promptFormat
 	checkpoint checkpoint
-	session    *runtime.Session // nil once closed
+	session    *runtime.Session
 	cache      *cache
-	embeddings []float32
 }
 
 func (m *transformer) Info() Info { return m.info }
@@ -144,40 +142,8 @@ func (m *transformer) Begin(prompt []TokenID) Sequence {
 }
 
 func (m *transformer) Close() error {
-	if m.session == nil {
-		return nil
-	}
 	err := m.session.Close()
 	m.checkpoint.Close()
-	m.session, m.embeddings = nil, nil
 	debug.FreeOSMemory()
 	return err
-}
-
-var errClosed = errors.New("the model is closed")
-
-func (m *transformer) evaluate(ctx context.Context, tokens []TokenID, pass runtime.Pass) ([]float32, error) {
-	if m.session == nil {
-		return nil, errClosed
-	}
-	size := len(tokens) * m.checkpoint.Width
-	m.embeddings = slices.Grow(m.embeddings[:0], size)[:size]
-	if err := m.checkpoint.embed(tokens, m.embeddings); err != nil {
-		return nil, err
-	}
-	pass.Embeddings = m.embeddings
-	return m.session.Run(ctx, pass)
-}
-
-func (m *transformer) move(to, from int) {
-	if m.session != nil {
-		m.session.Move(to, from)
-	}
-}
-
-func (m *transformer) resize(slots, keep int) error {
-	if m.session == nil {
-		return errClosed
-	}
-	return m.session.Resize(slots, keep)
 }

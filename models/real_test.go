@@ -138,14 +138,14 @@ func TestBeamsScoreAsTheyWouldAlone(t *testing.T) {
 
 // cancelledDuring cancels its context once a pass has begun.
 type cancelledDuring struct {
-	evaluator
+	session
 	cancel context.CancelFunc
 	err    error
 }
 
-func (c *cancelledDuring) evaluate(ctx context.Context, tokens []TokenID, pass runtime.Pass) (scores []float32, err error) {
+func (c *cancelledDuring) Run(ctx context.Context, pass runtime.Pass) (scores []float32, err error) {
 	time.AfterFunc(5*time.Millisecond, c.cancel)
-	scores, c.err = c.evaluator.evaluate(ctx, tokens, pass)
+	scores, c.err = c.session.Run(ctx, pass)
 	return scores, c.err
 }
 
@@ -157,15 +157,15 @@ func TestCancellingStopsAPassAndSpoilsNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	cache := m.(*transformer).cache
-	spy := &cancelledDuring{evaluator: cache.evaluator, cancel: cancel}
-	cache.evaluator = spy
+	spy := &cancelledDuring{session: cache.session, cancel: cancel}
+	cache.session = spy
 	s := m.Begin(code[:20])
 	_, err := s.Extend(ctx, inputs(code[500:1000]), 500) // One long pass.
 	s.Close()
 	if !errors.Is(err, context.Canceled) || !errors.Is(spy.err, context.Canceled) {
 		t.Fatalf("Extend gave %v, and the pass itself %v", err, spy.err)
 	}
-	cache.evaluator = spy.evaluator
+	cache.session = spy.session
 	if d := distance(scoresAfter(t, m, code[:60]), want); !(d < rounding) {
 		t.Errorf("the answer moved by %.3f", d)
 	}
@@ -194,8 +194,8 @@ func TestFolderIsConvertedOnFirstUseAndAgainWhenDamaged(t *testing.T) {
 	first := openReal(t, o)
 	want := scoresAfter(t, first, first.Encode("abc"))
 	first.Close()
-	if _, err := first.Begin(nil).Extend(t.Context(), inputs([]TokenID{1}), 1); !errors.Is(err, errClosed) {
-		t.Errorf("a closed model gave %v", err)
+	if _, err := first.Begin(nil).Extend(t.Context(), inputs([]TokenID{1}), 1); err == nil {
+		t.Error("a closed model ran")
 	}
 	weights := must(filepath.Glob(filepath.Join(home, "graphs", "*", "*", "weights.bin")))
 	if err := os.Truncate(weights[0], 100); err != nil {

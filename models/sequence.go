@@ -148,7 +148,7 @@ func (s *sequence) prune() {
 	live = slices.Compact(live)
 	for to, from := range live {
 		if to != from {
-			s.cache.move(len(s.trunk)+to, len(s.trunk)+from)
+			s.cache.session.Move(len(s.trunk)+to, len(s.trunk)+from)
 			s.forked[to] = s.forked[from]
 		}
 	}

@@ -55,6 +55,15 @@ func List() ([]Stored, error) {
 	return stored, nil
 }
 
+// Folder returns where a model's own files are, such as its tokenizer.json. The name is read as [Options.Model] is.
+func Folder(name string) (string, error) {
+	s, err := resolve(name)
+	if err != nil {
+		return "", err
+	}
+	return s.dir, s.present()
+}
+
 // Remove deletes a model from the cache, even one that is partly downloaded.
 // Of a folder, it deletes only what was converted from it.
 func Remove(ctx context.Context, name string) error {

@@ -55,10 +55,12 @@ const Hidden = -1e30
 type Session struct {
 	shape   Shape
 	session *ort.DynamicAdvancedSession
-	buffer  *kvBuffer
+	buffer  *kvBuffer // nil once closed
 	zeros   []float32 // the mask that hides nothing
 	scores  []float32
 }
+
+var errClosed = errors.New("the model is closed")
 
 // Open loads the graph at path, with a buffer of the given number of slots. [Load] comes first.
 func Open(path string, shape Shape, slots, threads int) (*Session, error) {
@@ -100,6 +102,9 @@ func Open(path string, shape Shape, slots, threads int) (*Session, error) {
 func (s *Session) Run(ctx context.Context, p Pass) ([]float32, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
+	}
+	if s.buffer == nil {
+		return nil, errClosed
 	}
 	count, rows := len(p.Positions), len(p.Rows)
 	total := p.Past + count
@@ -151,10 +156,17 @@ func (s *Session) run(ctx context.Context, inputs, outputs []ort.Value) error {
 }
 
 // Move copies one slot over another.
-func (s *Session) Move(to, from int) { s.buffer.move(to, from) }
+func (s *Session) Move(to, from int) {
+	if s.buffer != nil {
+		s.buffer.move(to, from)
+	}
+}
 
 // Resize gives the buffer another number of slots, and keeps the first keep of them.
 func (s *Session) Resize(slots, keep int) error {
+	if s.buffer == nil {
+		return errClosed
+	}
 	resized, err := newKVBuffer(s.shape, slots)
 	if err != nil {
 		return err
@@ -167,8 +179,12 @@ func (s *Session) Resize(slots, keep int) error {
 
 // Close returns the session's memory to the system.
 func (s *Session) Close() error {
+	if s.buffer == nil {
+		return nil
+	}
 	s.buffer.free()
 	err := s.session.Destroy()
+	*s = Session{}
 	trimHeap()
 	return err
 }
