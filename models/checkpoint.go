@@ -100,7 +100,8 @@ func (c checkpoint) head() string {
 	return embeddingName
 }
 
-// embed appends the tokens' embeddings to dst. They are read from the publisher's file: a row is one
+// embed appends the tokens' embeddings to dst, in the graph's basis.
+// They are read from the publisher's file: a row is one
 // short read from the page cache, is exact, and spares the process a table of a hundred megabytes or more.
 func (c checkpoint) embed(dst []float32, tokens []TokenID) ([]float32, error) {
 	table := c.Tensors[embeddingName+".weight"]
@@ -109,9 +110,11 @@ func (c checkpoint) embed(dst []float32, tokens []TokenID) ([]float32, error) {
 			return nil, fmt.Errorf("token %d is not in the model's vocabulary", token)
 		}
 		dst = append(dst, make([]float32, c.Width)...)
-		if err := table.Read(int(token)*c.Width, dst[len(dst)-c.Width:]); err != nil {
+		row := dst[len(dst)-c.Width:]
+		if err := table.Read(int(token)*c.Width, row); err != nil {
 			return nil, err
 		}
+		rotationFor(c.Width).apply(row, 1)
 	}
 	return dst, nil
 }

@@ -63,7 +63,7 @@ func run(ctx context.Context, model string, window int, paths []string) error {
 		return err
 	}
 	change := c.ours.perplexity/c.reference.perplexity - 1
-	fmt.Printf("predictions: %d, with the same best token in %.1f%%\n", c.predictions, 100*c.agreement)
+	fmt.Printf("predictions: %d, with the same best token in %.1f%% and log-probabilities %.3f apart on average\n", c.predictions, 100*c.agreement, c.meanError)
 	fmt.Printf("accuracy:    %.2f%% against %.2f%% in PyTorch\n", 100*c.ours.accuracy, 100*c.reference.accuracy)
 	fmt.Printf("perplexity:  %.4f against %.4f in PyTorch (%+.2f%%)\n", c.ours.perplexity, c.reference.perplexity, 100*change)
 	if math.Abs(c.ours.accuracy-c.reference.accuracy) <= accuracyTolerance && math.Abs(change) <= perplexityTolerance {

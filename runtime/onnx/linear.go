@@ -16,12 +16,12 @@ const (
 // A Matrix is the weight of a linear layer, with one row for each output.
 type Matrix struct {
 	Rows, Columns int
-	// Read fills dst with whole rows, starting at the given one.
+	// Read fills dst with whole rows, starting at the given one: 256 at a time, and then what is left.
 	Read func(row int, dst []float32) error
 }
 
 // Linear adds x·Wᵀ + bias, with W quantised to int8. W is the parts, one below another; bias may be empty.
-func (g *Graph) Linear(x, bias string, parts ...Matrix) string {
+func (g *Graph) Linear(x string, bias []float32, parts ...Matrix) string {
 	rows, columns := 0, parts[0].Columns
 	for _, part := range parts {
 		rows += part.Rows
@@ -53,8 +53,8 @@ func (g *Graph) Linear(x, bias string, parts ...Matrix) string {
 		return nil
 	})
 	inputs := []string{x, quantised, g.Constant(scales, rows, blocks)}
-	if bias != "" {
-		inputs = append(inputs, "", "", bias)
+	if len(bias) > 0 {
+		inputs = append(inputs, "", "", g.Constant(bias, rows))
 	}
 	return g.Op(microsoft+".MatMulNBits",
 		Attributes{"K": columns, "N": rows, "bits": 8, "block_size": block, "accuracy_level": int8Arithmetic}, inputs...)
