@@ -9,11 +9,13 @@ import (
 
 	"pushdown/pda"
 	"pushdown/pda/golang"
+	"pushdown/pda/python"
 )
 
 // All lists the languages. Of two that share an extension, the earlier is the default.
 var All = []*pda.Language{
 	// Python
+	python.Language,
 
 	// Java and Go
 	golang.Language,

@@ -1,0 +1,171 @@
+package python
+
+import (
+	"pushdown/pda"
+	"pushdown/pda/lex"
+	"pushdown/pda/python/pylex"
+)
+
+// A case's pattern is read in a scope of its own, whose Map has the names captured so far. Inside
+// an alternative, a collector has the names that the first alternative bound. A pattern's value
+// holds its own names as a target's does, and the keys or attributes that it has tested as its Map.
+
+const (
+	captured uint64 = 1 + iota
+	released        // by an earlier alternative
+)
+
+const (
+	irrefutable    = isAssignable // matches anything
+	differentNames = "the alternatives of a pattern must bind the same names"
+)
+
+var wildcard = lex.Hash("_")
+
+func (c checker) nextCase() {
+	c.failIf(c.Arg(0).Flags&irrefutable != 0, "the case above matches anything, so no case can follow it")
+}
+
+func (c checker) beginPattern() {
+	c.enter(patternScope, nil)
+	pylex.KeepValues(c.Lexer(), true)
+}
+
+func (c checker) endPattern() pda.Value {
+	c.pop()
+	pylex.KeepValues(c.Lexer(), false)
+	pattern := c.Arg(0)
+	eachName(&pattern, c.bind)
+	return pda.Value{Flags: pattern.Flags & irrefutable}
+}
+
+func (c checker) caseHeader() pda.Value {
+	if pattern := c.header(); !c.Has(1) {
+		return pattern
+	}
+	return pda.Value{}
+}
+
+func (c checker) capturePattern() pda.Value {
+	if c.Arg(0).Word == wildcard {
+		return pda.Value{Flags: irrefutable}
+	}
+	return c.capture()
+}
+
+func (c checker) capture() pda.Value {
+	name := c.Arg(0).Word
+	if name == pda.Unfinished {
+		return pda.Value{Flags: irrefutable}
+	}
+	c.refuseDebug(name)
+	c.failIf(name == wildcard, "cannot capture as _")
+	c.failIf(c.scope.Map.Get(name) == captured, "a pattern cannot bind a name twice")
+	required := c.scope.List.Top
+	c.failIf(required.Flags&collector != 0 && required.Map.Get(name) == 0, differentNames)
+	c.scope.Map = c.scope.Map.Put(name, captured)
+	return pda.Value{Word: name, Flags: isName | irrefutable}
+}
+
+func (c checker) patternName() {
+	c.failIf(c.Arg(0).Word == wildcard, "_ cannot begin a value or class pattern")
+}
+
+// subpatterns joins the patterns so far, with their keys, and the next one.
+func (c checker) subpatterns() pda.Value {
+	v := c.Arg(0)
+	if v.Flags&isName != 0 {
+		v = pda.Value{List: (*pda.List)(nil).Push(v)}
+	}
+	if next := c.Arg(1); next.Flags&isName != 0 || next.List != nil {
+		v.List = v.List.Push(next)
+	}
+	v.Flags &= hasStar
+	return v
+}
+
+// wholePattern makes one pattern of the subpatterns, forgetting their keys and stars.
+func (c checker) wholePattern() pda.Value { return pda.Value{List: c.subpatterns().List} }
+
+func (c checker) asPattern() pda.Value {
+	return pda.Value{Flags: c.Arg(0).Flags & irrefutable, List: c.subpatterns().List}
+}
+
+func (c checker) starPattern() pda.Value {
+	v := c.subpatterns()
+	c.failIf(v.Flags&hasStar != 0, "a sequence pattern can have only one starred name")
+	v.Flags |= hasStar
+	return v
+}
+
+func (c checker) alternative() pda.Value {
+	first := c.Arg(0)
+	c.failIf(first.Flags&irrefutable != 0, "this alternative matches anything, so no other can follow it")
+	var names *pda.Map
+	eachName(&first, func(name uint64) {
+		names, c.scope.Map = names.Put(name, captured), c.scope.Map.Put(name, released)
+	})
+	c.scope.List = c.scope.List.Push(pda.Value{Flags: collector, Map: names})
+	return c.wholePattern()
+}
+
+func (c checker) literalAlternative() pda.Value {
+	c.failIf(c.Arg(0).List != nil, differentNames)
+	return c.Arg(0)
+}
+
+func (c checker) orPattern() pda.Value {
+	for name := range c.collected().All() {
+		c.failIf(c.scope.Map.Get(name) != captured, differentNames)
+		c.scope.Map = c.scope.Map.Put(name, captured)
+	}
+	return pda.Value{Flags: c.Arg(1).Flags & irrefutable, List: c.Arg(0).List}
+}
+
+func (c checker) test(key uint64, repeated string) pda.Value {
+	v := c.Arg(0)
+	c.failIf(v.Map.Get(key) != 0, repeated)
+	return pda.Value{List: v.List, Map: v.Map.Put(key, 1)}
+}
+
+func (c checker) key() pda.Value {
+	return c.test(lex.HashByte(c.Arg(1).Word, 0), "a mapping pattern's key is repeated")
+}
+
+func (c checker) firstAttributeKey() pda.Value {
+	// CPython's parser has by then taken the "_" for one more positional pattern.
+	c.failIf(c.Has(0) && c.Arg(1).Word == wildcard, "_ cannot be the first keyword after positional patterns")
+	return c.attributeKey()
+}
+
+func (c checker) attributeKey() pda.Value {
+	c.refuseDebug(c.Arg(1).Word)
+	return c.test(c.Arg(1).Word, "a class pattern's attribute is repeated")
+}
+
+// The Words of two literals are equal if their values are. These set the types apart.
+var (
+	imaginaryUnit = lex.Hash("complex")
+	textOrigin    = lex.Hash("str")
+	bytesOrigin   = lex.Hash("bytes")
+	noneWord      = lex.Hash("None")
+)
+
+func (c checker) negate() pda.Value { return pda.Value{Word: pylex.Negate(c.Arg(0).Word)} }
+
+func (c checker) complex() pda.Value {
+	return pda.Value{Word: c.Arg(0).Word + c.Arg(1).Word*imaginaryUnit}
+}
+
+func (c checker) conjugate() pda.Value {
+	return pda.Value{Word: c.Arg(0).Word + pylex.Negate(c.Arg(1).Word)*imaginaryUnit}
+}
+
+func (c checker) concatenate() pda.Value {
+	return pda.Value{Word: pylex.Concatenate(c.Arg(0).Word, c.Arg(1))}
+}
+
+func (c checker) textKey() pda.Value  { return pda.Value{Word: textOrigin + c.Arg(0).Word} }
+func (c checker) bytesKey() pda.Value { return pda.Value{Word: bytesOrigin + c.Arg(0).Word} }
+func (c checker) noneKey() pda.Value  { return pda.Value{Word: noneWord} }
+func (c checker) trueKey() pda.Value  { return pda.Value{Word: 1} }

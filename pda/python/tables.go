@@ -1,0 +1,138 @@
+// Code generated from python.ebnf; DO NOT EDIT.
+
+package python
+
+import (
+	_ "embed"
+
+	"pushdown/pda"
+)
+
+//go:embed tables.bin
+var encodedTables []byte
+
+const (
+	tokName = pda.FirstTerminal + iota
+	tokNumber
+	tokImaginary
+	tokString
+	tokBytes
+	tokFstringStart
+	tokTstringStart
+	tokFstringEnd
+	tokNewline
+	tokIndent
+	tokDedent
+)
+
+const (
+	actEndDefinition = pda.Action(1 + iota)
+	actFunction
+	actEndTry
+	actEndBlock
+	actDecorator
+	actBind
+	actCollect
+	actLeave
+	actStatement
+	actEndTryBody
+	actWrapTry
+	actHeader
+	actFirst
+	actClass
+	actEnterAnnotation
+	actForHeader
+	actTry
+	actFinally
+	actWith
+	actCase
+	actWalrus
+	actEndLambda
+	actAugmentedValue
+	actAnnotatedValue
+	actReturnedValue
+	actBreak
+	actContinue
+	actLoop
+	actExcept
+	actAsync
+	actTarget
+	actSequence
+	actAppend
+	actCaseHeader
+	actTypeParameter
+	actLambda
+	actAugment
+	actEndAnnotated
+	actAlias
+	actReturn
+	actReturning
+	actFrom
+	actImportAll
+	actGlobal
+	actNonlocal
+	actNextTarget
+	actWithItem
+	actStarred
+	actBeginPattern
+	actEndPattern
+	actSettle
+	actParameter
+	actAssign
+	actAnnotate
+	actDelete
+	actImport
+	actDottedName
+	actGlobalName
+	actNonlocalName
+	actStarTarget
+	actExceptGroup
+	actName
+	actAttribute
+	actCall
+	actSubscript
+	actAsPattern
+	actOpen
+	actFirstKeyword
+	actKeyword
+	actNotEqual
+	actDiamond
+	actYield
+	actYieldFrom
+	actImportedName
+	actGroup
+	actEmptySequence
+	actEndSequence
+	actSingleton
+	actEndComprehension
+	actOrPattern
+	actCapture
+	actSubpatterns
+	actAwait
+	actString
+	actEndFirstIterable
+	actLiteralPattern
+	actAlternative
+	actLiteralAlternative
+	actStarPattern
+	actCapturePattern
+	actOpenParenthesis
+	actFirstIterable
+	actEndIterable
+	actComplex
+	actConjugate
+	actTextKey
+	actBytesKey
+	actNoneKey
+	actTrueKey
+	actWholePattern
+	actIterable
+	actNegate
+	actConcatenate
+	actPatternName
+	actComprehension
+	actComprehensionFor
+	actKey
+	actFirstAttributeKey
+	actAttributeKey
+)
