@@ -161,7 +161,8 @@ func (w *worker) runNext(b *bench) bool {
 	var ctx context.Context
 	if len(w.queue) > 0 {
 		slices.SortStableFunc(w.queue, func(x, y *job) int { return int(x.priority - y.priority) })
-		j, w.queue = w.queue[0], slices.Delete(w.queue, 0, 1)
+		j = w.queue[0]
+		w.queue = slices.Delete(w.queue, 0, 1)
 		ctx, w.interrupt = context.WithCancelCause(j.ctx)
 	}
 	w.running, w.retry = j, false
