@@ -2,6 +2,10 @@
 // the catalogue, the tokenizer, prompt formats, and conversion to ONNX.
 //
 // Every way of decoding goes through one seam, [Sequence].
+//
+// [Pull] keeps the publisher's files as they are and writes an int8 graph of them, which is a
+// disposable cache. [Open] loads that graph and never uses the network. A model has one key-value
+// cache, which outlives its sequences, so a prompt costs only what it does not share with the last.
 package models
 
 import (
