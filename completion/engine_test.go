@@ -150,16 +150,16 @@ func TestKeystrokeInterruptsIdleWork(t *testing.T) {
 }
 
 func TestActionResumesAfterAKeystroke(t *testing.T) {
-	model := &modeltest.Model{Scripts: []modeltest.Script{{After: "total = ", Text: "1\n"}, {After: "# Greet them.\n", Text: "greet()\n"}}}
+	model := &modeltest.Model{Scripts: []modeltest.Script{{After: "total = ", Text: "1\n"}, {After: "# Wave now.\n", Text: "wave()\n"}}}
 	entered, e := holdFirstPass(model), newEngine(t, model)
 	written := make(chan string)
 	go func() {
-		s, _ := e.Perform(t.Context(), request(t, "python", "# Greet them.").File, completion.Action{Kind: completion.FromComment}, nil)
+		s, _ := e.Perform(t.Context(), request(t, "python", "# Wave now.").File, completion.Action{Kind: completion.FromComment}, nil)
 		written <- s.Text
 	}()
 	<-entered
 	expect(t, complete(t, e, request(t, "python", "total = ▮\n")), "1")
-	if got := <-written; got != "\ngreet()" {
+	if got := <-written; got != "\nwave()" {
 		t.Errorf("the action wrote %q", got)
 	}
 }

@@ -70,7 +70,8 @@ func (t *task) stopWithEmptyBody(header string, depth int) *stop {
 
 // gated is the one way to a stop: text, and then kept, which is the tail or nothing.
 func (t *task) gated(text, kept string) *stop {
-	if !t.read(text) || t.spellsMarker(text[len(t.fed):]) {
+	// Tokens may split a character or a marker, so only the whole text tells.
+	if added := text[len(t.fed):]; !t.read(text) || !isPlainText(added) || t.spellsMarker(added) {
 		return nil
 	}
 	state := t.machine.Save()
