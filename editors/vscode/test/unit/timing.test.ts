@@ -1,0 +1,30 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { MenuIntent } from "../../src/intent";
+import { Snooze } from "../../src/snooze";
+
+test("a menu is asked for by the command, or long after typing", () => {
+  const intent = new MenuIntent();
+  intent.edited(0);
+  assert.equal(intent.wasAsked(false, 800), false);
+  assert.equal(intent.wasAsked(true, 5000), false, "refilling an automatic menu");
+  assert.equal(intent.wasAsked(false, 5000), true);
+
+  intent.edited(6000);
+  intent.command();
+  assert.equal(intent.wasAsked(false, 6001), true);
+  assert.equal(intent.wasAsked(true, 6002), true, "refilling a requested menu");
+  assert.equal(intent.wasAsked(false, 6003), false, "the command counts once");
+});
+
+test("a second snooze replaces the first, and its end is announced", (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout", "Date"] });
+  const ends: (number | undefined)[] = [];
+  const snooze: Snooze = new Snooze(() => ends.push(snooze.until?.getTime()));
+  snooze.start(1);
+  snooze.start(5);
+  t.mock.timers.tick(299_999);
+  assert.deepEqual(ends, [60_000, 300_000]);
+  t.mock.timers.tick(1);
+  assert.deepEqual(ends, [60_000, 300_000, undefined]);
+});
