@@ -20,6 +20,13 @@ type Lexer interface {
 	Region(s *LexState) Region
 }
 
+// A Foreseer is a Lexer that can tell, before a lexeme ends, that it will raise a fault.
+type Foreseer interface {
+	// Doomed reports whether the pending lexeme has a Fault, or a Since above a version that is
+	// not zero, however it goes on.
+	Doomed(s *LexState, version Version) bool
+}
+
 // LexState is a lexer's whole state. Between lexemes, what is no longer needed must be zero,
 // so that equal situations have equal states.
 type LexState struct {

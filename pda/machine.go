@@ -11,6 +11,8 @@ type Machine struct {
 	states []StateInfo
 	check  func(*Reduction) Value // nil leaves every side check out
 
+	foreseer Foreseer // the lexer, if it is one
+
 	heads, spare []*head
 	offset       int // bytes fed since Restore
 	lexeme       Lexeme
@@ -36,6 +38,7 @@ func (l *Language) NewMachine(options Options) *Machine {
 		moves: a.Tables.Moves, width: a.Tables.Width, states: a.Tables.States, check: a.Check,
 	}
 	m.reduction.machine = m
+	m.foreseer, _ = a.Lexer.(Foreseer)
 	m.Begin(File)
 	return m
 }
@@ -147,6 +150,9 @@ func (m *Machine) Viable() bool {
 		pending := m.Lexer.Pending(&h.lex)
 		if pending == nil {
 			return true
+		}
+		if m.foreseer != nil && m.check != nil && m.foreseer.Doomed(&h.lex, m.options.Version) {
+			continue
 		}
 		for _, t := range pending {
 			if m.try(h, t, nil) {

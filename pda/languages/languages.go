@@ -9,6 +9,7 @@ import (
 
 	"pushdown/pda"
 	"pushdown/pda/golang"
+	"pushdown/pda/java"
 	"pushdown/pda/python"
 )
 
@@ -18,6 +19,7 @@ var All = []*pda.Language{
 	python.Language,
 
 	// Java and Go
+	java.Language,
 	golang.Language,
 }
 

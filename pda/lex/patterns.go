@@ -3,6 +3,7 @@ package lex
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"regexp/syntax"
 	"slices"
 	"unicode"
@@ -56,6 +57,7 @@ type state struct {
 	pending   []pda.Terminal
 	sum       func(*pda.LexState, string)
 	atEnd     pda.Terminal
+	since     pda.Version // the oldest release that has one of the rules
 	region    pda.Region
 	malformed string
 }
@@ -136,7 +138,7 @@ func (b *builder) follow(threads []thread, rule int, pc uint32) []thread {
 
 // add makes a state of threads, which are in order of precedence.
 func (b *builder) add(threads []thread) move {
-	s := state{region: pda.LongString, pending: []pda.Terminal{}}
+	s := state{region: pda.LongString, pending: []pda.Terminal{}, since: math.MaxUint16}
 	skips := false
 	for _, t := range threads {
 		i, instruction := b.at(t)
@@ -150,6 +152,7 @@ func (b *builder) add(threads []thread) move {
 		if r.Region < s.region || s.malformed == "" && r.Region == s.region {
 			s.region, s.malformed = r.Region, r.Malformed
 		}
+		s.since = min(s.since, r.Since)
 		skips = skips || r.Terminal == pda.NoLexeme
 		s.pending = r.addTerminals(s.pending)
 	}

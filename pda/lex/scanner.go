@@ -240,5 +240,10 @@ func (d *Scanner) PendingBefore(s *pda.LexState, lo, hi rune) []pda.Terminal {
 	return slices.Compact(pending)
 }
 
+// Doomed implements [pda.Foreseer].
+func (d *Scanner) Doomed(s *pda.LexState, version pda.Version) bool {
+	return version != 0 && d.states[s.Mode&stateMask].since > version
+}
+
 // Region implements [pda.Lexer].
 func (d *Scanner) Region(s *pda.LexState) pda.Region { return d.states[s.Mode&stateMask].region }
