@@ -137,8 +137,10 @@ func (in *Inspector) Open(s State) []Bracket {
 // Region returns the kind of text that follows s.
 func (in *Inspector) Region(s State) Region { return in.automaton.Lexer.Region(&s.heads.lex) }
 
-// AfterKeyword reports whether the last lexeme of s is a keyword.
-func (in *Inspector) AfterKeyword(s State) bool {
-	name := in.automaton.Tables.Terminals[in.symbol[s.heads.entered]]
-	return len(name) > 2 && name[0] == '\'' && 'a' <= name[1] && name[1] <= 'z'
+// LastLiteral returns the last lexeme of s if it is a keyword or operator.
+func (in *Inspector) LastLiteral(s State) string {
+	if name := in.automaton.Tables.Terminals[in.symbol[s.heads.entered]]; name[0] == '\'' {
+		return name[1 : len(name)-1]
+	}
+	return ""
 }

@@ -11,6 +11,8 @@ type Recovery struct {
 	Filler string
 	// Sequels are the later statements that an earlier one may need, as "try" needs "finally".
 	Sequels []string
+	// Labels begin the lines that may be indented apart from their block, as may those ending in a colon.
+	Labels []string
 
 	// TreeGrammar names the tree-sitter grammar.
 	TreeGrammar string
@@ -35,42 +37,44 @@ func StandInsFor(pattern string, texts ...string) []StandIn {
 	return standIns
 }
 
-// WithGuess returns a state that follows the readings of both s and guess. Whatever is fed
-// to it, [State.Split] tells the two apart again.
-func (s State) WithGuess(guess State) State {
-	for h := guess.heads; h != nil; h = h.next {
-		r := h.registers
-		r.base = markGuess(r.base)
-		s = s.with(r)
+// Union returns a state that follows the readings of all the given ones. Whatever is fed to it,
+// [State.Part] tells them apart again.
+func Union(states ...State) State {
+	var union State
+	for i, s := range states {
+		for h := s.heads; h != nil; h = h.next {
+			r := h.registers
+			r.base = marked(r.base, uint64(i))
+			union = union.with(r)
+		}
 	}
-	return s
+	return union
 }
 
-// markGuess copies a stack onto a marked bottom, whose value is neither read nor hashed.
-func markGuess(n *node) *node {
-	marked := *n
+// marked copies a stack onto a bottom that holds a mark in its value, which is neither read nor hashed.
+func marked(n *node, mark uint64) *node {
+	twin := *n
 	if n.below == nil {
-		marked.value.Flags = 1
+		twin.value.Flags = mark
 	} else {
-		marked.below = markGuess(n.below)
+		twin.below = marked(n.below, mark)
 	}
-	return &marked
+	return &twin
 }
 
-// Split separates the readings that descend from a guess from the others. Either may be dead.
-func (s State) Split() (literal, guess State) {
+// Part returns the readings of s that descend from the i-th state of a [Union]. It may be dead.
+func (s State) Part(i int) State {
+	var part State
 	for h := s.heads; h != nil; h = h.next {
 		bottom := h.base
 		for bottom.below != nil {
 			bottom = bottom.below
 		}
-		if bottom.value.Flags == 0 {
-			literal = literal.with(h.registers)
-		} else {
-			guess = guess.with(h.registers)
+		if bottom.value.Flags == uint64(i) {
+			part = part.with(h.registers)
 		}
 	}
-	return literal, guess
+	return part
 }
 
 func (s State) with(r registers) State {

@@ -66,7 +66,7 @@ func evalInfillCommand() *cobra.Command {
 }
 
 func printInfill(out io.Writer, r *infill.Report) {
-	row := func(name string, value any) { fmt.Fprintf(out, "  %-58s %v\n", name, value) }
+	row := func(name string, value any) { fmt.Fprintf(out, "  %-62s %v\n", name, value) }
 	fmt.Fprintf(out, "%s: true middles, from %d files\n", r.Language, r.Files)
 	row("allowed in file scope", r.Clean)
 	row("allowed with an error planted", r.Planted)
@@ -75,7 +75,11 @@ func printInfill(out io.Writer, r *infill.Report) {
 	}
 	fmt.Fprintf(out, "%d wrong middles, each with and without the error\n", r.Wrong)
 	row("file scope: parse", r.FileKept)
-	row("local scope: parse once the error is removed", r.LocalKept)
-	row("  besides, parse with a later statement or brace", r.LocalWaiting)
-	row("local scope, nothing planted: parse with one of those", r.Unplanted)
+	local := func(cuts string, counts infill.Local) {
+		row("local scope, "+cuts+": parse once the error is removed", counts.Kept)
+		row("  besides, parse with a later statement or closer", counts.Waiting)
+		row("  with nothing planted: parse with one of those", counts.Unplanted)
+	}
+	local("one-line cuts", r.OneLine)
+	local("longer cuts", r.OverLines)
 }

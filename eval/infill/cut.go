@@ -10,8 +10,14 @@ import (
 	"pushdown/pda/resume"
 )
 
-// cutShapes names the ways to cut a middle out of a file, which take turns.
-var cutShapes = [...]string{"within a line", "to the line's end", "over lines"}
+// The ways to cut a middle out of a file, which take turns.
+const (
+	withinLine = iota
+	toLineEnd
+	overLines
+)
+
+var cutShapes = [...]string{withinLine: "within a line", toLineEnd: "to the line's end", overLines: "over lines"}
 
 // maxCutLines is how many line breaks a middle may hold.
 const maxCutLines = 5
@@ -26,9 +32,9 @@ func cut(random *rand.Rand, text *source.Text, shape int) (Span, bool) {
 	start := source.Position{Line: line, Byte: boundary(content, random.IntN(len(content)))}
 	end := source.Position{Line: line, Byte: len(content)}
 	switch shape {
-	case 0:
+	case withinLine:
 		end.Byte = boundary(content, start.Byte+1+random.IntN(len(content)-start.Byte))
-	case 2:
+	case overLines:
 		end.Line = min(line+1+random.IntN(maxCutLines), text.Lines()-1)
 		content = text.Content(end.Line)
 		end.Byte = boundary(content, random.IntN(min(len(content), resume.MaxCursorLine/2)+1))

@@ -57,14 +57,22 @@ type Report struct {
 	Wrong int `json:"wrong"`
 	// FileKept is those allowed in file scope that the compiler takes.
 	FileKept Share `json:"fileKept"`
-	// LocalKept is those allowed in local scope that it takes once the planted error is removed.
-	// LocalWaiting counts those of the rest that it takes with a later statement or closing brace.
-	LocalKept    Share `json:"localKept"`
-	LocalWaiting int   `json:"localWaiting"`
-	// Unplanted is those allowed in local scope with nothing planted. The good ones are waiting likewise.
-	Unplanted Share `json:"unplanted"`
+	// OneLine and OverLines are those allowed in local scope, by the shape of the cut. A cut over
+	// lines may take other statements with it, and so itself break the file away from the cursor.
+	OneLine   Local `json:"oneLine"`
+	OverLines Local `json:"overLines"`
 
 	Failures []Failure `json:"failures"`
+}
+
+// Local counts the wrong middles that were allowed in local scope.
+type Local struct {
+	// Kept is those that the compiler takes once the planted error is removed. It leaves out
+	// the Waiting ones, which it takes with a later statement or closing bracket added.
+	Kept    Share `json:"kept"`
+	Waiting int   `json:"waiting"`
+	// Unplanted is those in files with nothing planted. The good ones are waiting likewise.
+	Unplanted Share `json:"unplanted"`
 }
 
 // A Failure is a case that went wrong.
@@ -83,6 +91,8 @@ type Failure struct {
 
 // cutsPerFile spreads the cuts over many files, yet judges each file for several.
 const cutsPerFile = 2 * len(cutShapes)
+
+var margin = 200
 
 type run struct {
 	Report
@@ -172,6 +182,10 @@ func (r *run) tryCut(text string, middle Span) error {
 
 // tryWrong holds each middle that is allowed to its promise. Planted is nil in a clean file.
 func (r *run) tryWrong(g *gap, middles []string, planted *Planted) error {
+	local := &r.OneLine
+	if r.current.Cut == cutShapes[overLines] {
+		local = &r.OverLines
+	}
 	for _, middle := range middles {
 		scope, result := g.scope(middle), g.filled(middle)
 		if scope == resume.None {
@@ -194,11 +208,11 @@ func (r *run) tryWrong(g *gap, middles []string, planted *Planted) error {
 		case scope == resume.File:
 			r.count(&r.FileKept, "file", g, middle, valid)
 		case planted == nil:
-			r.count(&r.Unplanted, "unplanted", g, middle, waiting)
+			r.count(&local.Unplanted, "unplanted", g, middle, waiting)
 		case waiting:
-			r.LocalWaiting++
+			local.Waiting++
 		default:
-			r.count(&r.LocalKept, "local", g, middle, valid)
+			r.count(&local.Kept, "local", g, middle, valid)
 		}
 	}
 	return nil
@@ -222,6 +236,7 @@ func (r *run) isWaiting(text string, offset int) (bool, error) {
 	for braces := 1; braces <= maxCutLines && !r.language.Offside; braces++ {
 		additions = append(additions, strings.Repeat("}", braces))
 	}
+	additions = append(additions, ")", "]", "})", ");", "},", "};")
 	for _, addition := range additions {
 		if valid, err := r.parses(lines.Replace(source.Range{Start: end, End: end}, "\n"+addition).String()); valid || err != nil {
 			return valid, err
@@ -239,7 +254,6 @@ func (r *run) count(share *Share, check string, g *gap, middle string, good bool
 	if share.add(good); good {
 		return
 	}
-	const margin = 200
 	f := r.current
 	f.Check, f.Line, f.Middle, f.Scope = check, g.cursor.Line+1, middle, g.scope(middle).String()
 	f.Around = g.prefix[boundary(g.prefix, max(len(g.prefix)-margin, 0)):] + "▮" + g.suffix[:boundary(g.suffix, min(margin, len(g.suffix)))]

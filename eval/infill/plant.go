@@ -1,6 +1,7 @@
 package infill
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"regexp"
 	"strings"
@@ -122,7 +123,7 @@ var breakages = []breakage{
 		return indent + withoutLast(code, p.pick(")", "]", "}"))
 	}},
 	{"unfinished call", func(p *Planter, indent, code string) string {
-		return indent + p.pick("f(", "x = f(1,", "x = y[") + "\n" + indent + code
+		return lineAbove(p.pick("f(", "x = f(1,", "x = y["), indent, code)
 	}},
 	{"extra closer", func(p *Planter, indent, code string) string {
 		return indent + code + p.pick(")", "]", "}", "\n"+indent+"}")
@@ -132,7 +133,7 @@ var breakages = []breakage{
 	}},
 	{"unclosed long text", func(p *Planter, indent, code string) string {
 		quote := p.pick(strings.Split(p.language.Quotes, "")...)
-		return indent + p.pick(strings.Repeat(quote, 3), p.language.BlockComment[0]) + "\n" + indent + code
+		return lineAbove(p.pick(strings.Repeat(quote, 3), cmp.Or(p.language.BlockComment[0], quote)), indent, code)
 	}},
 	{"broken header", func(p *Planter, indent, code string) string {
 		opener := p.language.BlockOpener
@@ -148,7 +149,7 @@ var breakages = []breakage{
 		return p.pick(indent+" ", indent+p.language.Indent, indent[:max(len(indent)-1, 0)]) + code
 	}},
 	{"misplaced statement", func(p *Planter, indent, code string) string {
-		return indent + p.pick("break", "return", "else", "1 = x", "f(a=1, a=2)") + "\n" + indent + code
+		return lineAbove(p.pick("break", "return", "else", "1 = x", "f(a=1, a=2)"), indent, code)
 	}},
 }
 
@@ -162,6 +163,14 @@ func (p *Planter) lexeme(code string) Span {
 	}
 	found := all[p.random.IntN(len(all))]
 	return Span{found[0], found[1]}
+}
+
+// lineAbove adds a line level with another, unless that is a closer and so not level with its block.
+func lineAbove(added, indent, code string) string {
+	if strings.ContainsAny(code[:1], ")]}") {
+		return indent + code
+	}
+	return indent + added + "\n" + indent + code
 }
 
 func withoutLast(code, sign string) string {

@@ -47,6 +47,8 @@ type Document struct {
 	inspector *pda.Inspector
 	machine   *pda.Machine // the document's own
 	lent      *pda.Machine // the one that sites hand out
+	// opening is the hash of the state before a file's first code, which may be no unit, as "package" is not.
+	opening uint64
 
 	text *source.Text
 	// version counts the changes that make a site outdated.
@@ -68,6 +70,7 @@ func (d *Document) reset(options pda.Options) {
 	d.memo, d.guesses = memo{}, guesses{}
 	d.memo.replace(0, 0, d.text.Lines())
 	d.trail = trail{checkpoints: []checkpoint{{place: d.placeOf(d.machine.Save())}}}
+	d.opening = d.read(d.trail.checkpoints[0].state, "\n").state.Hash()
 	d.version++
 }
 

@@ -3,6 +3,7 @@ package resume
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"pushdown/internal/source"
 	"pushdown/pda"
@@ -18,9 +19,14 @@ type reading struct {
 	*Site
 	*Document
 	above checkpoint
+	own   shape // of the cursor's line
 
 	rivals    []*obstacle // the first obstacle of each, once found
 	hasRivals bool
+	// witnesses are the other readings that are sound enough for their rivals to count here.
+	witnesses []*reading
+	// allOrNothing rules out local scope: the reading is inside a string or comment that may be a mistake.
+	allOrNothing bool
 }
 
 // Bounds on one verdict.
@@ -31,6 +37,12 @@ const (
 	horizon = 400
 )
 
+func (s *Site) newReading(above checkpoint) *reading {
+	r := &reading{Site: s, Document: s.document, above: above}
+	r.own = r.ownShape()
+	return r
+}
+
 func (r *reading) judge(state pda.State, from int) Scope {
 	if r.machine.Restore(state); state.Dead() || r.machine.Faults() != 0 {
 		return None
@@ -40,21 +52,28 @@ func (r *reading) judge(state pda.State, from int) Scope {
 		return None
 	}
 	scope := File
-	old := r.read(r.above.state, r.line[:from])
 	if r.above.patched || r.above.faults > 0 || r.read(r.above.state, r.typed()).fault != 0 || rest.fault != 0 {
 		scope = Local
 	}
-	if rest.fault != 0 && rest.fault != r.read(old.state, r.line[from:]).fault {
+	if rest.fault != 0 && !r.hadOnLine(state, from, rest.fault) {
 		return None
 	}
 	o := r.probe(rest.place, r.cursor.Line+1, &r.budget)
 	switch {
 	case o == nil:
 		return scope
-	case r.excuses(rest.place, o):
+	case !r.allOrNothing && r.excuses(rest.place, o):
 		return Local
 	}
 	return None
+}
+
+// hadOnLine reports whether the rest of the cursor's line raises a fault without the suggestion too.
+// One that only closers or the line's end raise is no old mistake: it says that the statement is unfinished.
+func (r *reading) hadOnLine(state pda.State, from int, fault uint64) bool {
+	rest, without := source.TrimBreak(r.line[from:]), r.read(r.above.state, r.line[:from])
+	return strings.ContainsFunc(rest, unicode.IsLetter) &&
+		r.read(state, rest).fault == fault && r.read(without.state, rest).fault == fault
 }
 
 // excuses reports whether all the obstacles from o on were there before the suggestion.
@@ -156,13 +175,11 @@ func (r *reading) before(l *level) place {
 	return r.trail.checkpoints[l.line].place
 }
 
-// allRivals returns the first obstacles of the rivals of both readings.
+// allRivals returns the first obstacles of the reading's rivals and its witnesses'.
 func (r *reading) allRivals() []*obstacle {
-	var all []*obstacle
-	for _, each := range []*reading{r.literal, r.guess} {
-		if each != nil {
-			all = append(all, each.findRivals()...)
-		}
+	all := slices.Clone(r.findRivals())
+	for _, witness := range r.witnesses {
+		all = append(all, witness.findRivals()...)
 	}
 	return all
 }
@@ -210,97 +227,16 @@ func (r *reading) rivalLines(yield func(string) bool) {
 	if code == "" && r.language.Offside {
 		indents = r.indents(r.above.outline)
 	}
+	// A single word may be the start of any header.
+	open := !strings.ContainsFunc(code, func(c rune) bool { return !unicode.IsLetter(c) })
 	for _, indent := range indents {
 		if !yield(indent + recovery.Filler + "\n") {
 			return
 		}
 		for _, standIn := range recovery.StandIns {
-			if (standIn.For.MatchString(code) || standIn.For.MatchString("")) && !yield(indent+standIn.Text+"\n") {
+			if (standIn.For.MatchString(code) || open && standIn.For.MatchString("")) && !yield(indent+standIn.Text+"\n") {
 				return
 			}
 		}
 	}
-}
-
-// fits reports whether a reading that is at p after the cursor's line, and goes on to o, has
-// finished the cursor's statement in the way that the layout below expects.
-func (r *reading) fits(p place, o *obstacle) bool {
-	last := r.text.Lines()
-	failed := r.lineOf(o)
-	if o != nil && o.fault != 0 {
-		failed = last + 1
-	}
-	own, statement := r.ownShape(), r.statement()
-	outline, first, inside := r.above.outline, true, false
-	if strings.TrimSpace(r.line) != "" {
-		outline = outline.then(own, r.cursor.Line)
-	}
-	for line := r.cursor.Line + 1; line <= min(failed, r.cursor.Line+horizon) && !p.state.Dead(); line++ {
-		if line == last {
-			return (first || line < failed) && r.opensNothing(p) && r.complete(r.onNewLine(p, true), "")
-		}
-		text := r.text.Line(line)
-		if code := r.code(p, text); code != "" {
-			s, indent := shapeOf(p, text, code), source.Indentation(text)
-			complete := func() bool { return r.complete(p, indent) }
-			if first && s.indent <= own.indent && p.nesting == statement.nesting && r.opensNothing(p) && complete() {
-				return true // it left the blocks as it found them
-			}
-			agrees := outline.fits(s) || s.indent == own.indent && s.nesting == own.nesting
-			if s.indent <= statement.indent && (isCloser(code[0]) || r.beginsUnit(p, indent) || line == failed) {
-				return agrees && (line < failed || complete())
-			}
-			if first {
-				// The error may lie within the cursor's statement or its body, short of any such line.
-				first = false
-				opened := p.nesting > own.nesting || r.language.Offside
-				inside = agrees && (s.indent <= own.indent || opened || !r.beginsUnit(p, indent)) &&
-					(line < failed || opened && r.beginsUnit(p, indent))
-			}
-			if line == failed && isCloser(code[0]) && s.indent <= own.indent {
-				return false
-			}
-		}
-		p = r.readLine(p.state, line).place
-	}
-	return inside
-}
-
-// ownShape is the shape of the cursor's line.
-func (r *reading) ownShape() shape {
-	s := shape{indent: columns(r.line), nesting: r.above.nesting - r.hint.closed}
-	if outline := r.above.outline; strings.TrimSpace(r.line) == "" && outline != nil {
-		// A blank line may be at any indentation: take it to carry on from the line above.
-		s.indent = max(s.indent, outline.indent)
-	}
-	return s
-}
-
-// statement is the shape of the first line of the statement that the cursor is in.
-func (r *reading) statement() shape {
-	own := r.ownShape()
-	if r.hint.closed > 0 && r.above.outline.within(own.indent) == nil ||
-		slices.ContainsFunc(r.levels(), func(indent string) bool { return r.beginsUnit(r.above.place, indent) }) {
-		return own
-	}
-	for l := r.above.outline.within(own.indent); l != nil; l = l.outer {
-		if r.beginsUnit(r.before(l), r.indentOf(l)) {
-			return l.shape
-		}
-	}
-	return own
-}
-
-// opensNothing reports whether every bracket open at p was open above the cursor's line.
-func (r *reading) opensNothing(p place) bool {
-	open := r.inspector.Open(p.state)
-	return len(open) == 0 || slices.Contains(r.inspector.Open(r.above.state), open[0])
-}
-
-// complete reports whether p is after a whole statement, which may be waiting for a later one.
-func (r *reading) complete(p place, indent string) bool {
-	if p.region != pda.Code {
-		return false
-	}
-	return r.beginsUnit(p, indent) || r.language.Offside && r.beginsUnit(p, "") || len(r.sequels(p, r.levels())) > 0
 }

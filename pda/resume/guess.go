@@ -1,6 +1,7 @@
 package resume
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,44 +20,61 @@ type guesses struct {
 // maxGuesses is how many of them the suffix is asked to choose between.
 const maxGuesses = 6
 
-// addGuess looks for an error above that the automaton has not yet died of, and reads around it.
+// withGuesses looks for an error above that the automaton has not yet died of, and reads around it.
 //
 // It cannot be sure: a bracket or string left open above may be one that the suggestion will
 // close. So the literal reading stays too, unless what is typed is plainly a new statement.
-func (s *Site) addGuess() {
-	d, above := s.document, s.literal.above
+func (s *Site) withGuesses(literal *reading) []*reading {
+	d, above, readings := s.document, literal.above, []*reading{literal}
+	between := func() bool { return d.beginsUnit(above.place, source.Indentation(s.line)) }
 	typedFails := !s.takesTyped(above)
-	leftOpen := !d.suits(above, s.hint) && len(d.sequels(above.place, d.indents(above.outline))) == 0 ||
-		typedFails && above.region == pda.Code && !d.beginsUnit(above.place, source.Indentation(s.line))
-	misfit := above.misfits != nil && s.cursor.Line-int(above.misfits.line) <= lookback && (typedFails || s.hint.closed > 0)
-	if !leftOpen && !misfit && !above.inLongText() && !above.lost {
-		return
+	leftOpen := typedFails && above.region == pda.Code && !between() ||
+		!d.suits(above, s.hint) && len(d.sequels(above.place, d.indents(above.outline))) == 0
+	misfit := above.misfits != nil && s.cursor.Line-int(above.misfits.line) <= lookback
+	if !typedFails && !leftOpen && !misfit && !above.inLongText() && !above.lost {
+		return readings
 	}
-	literalReach := s.literal.reach()
-	if literalReach > d.text.Lines() && !typedFails {
-		return
+	literalReach := literal.reach()
+	if literalReach > d.text.Lines() && !(typedFails && leftOpen) {
+		return readings
 	}
-	// Where the line itself shows that something is wrong, the suffix need only not object.
-	best, tried := literalReach, 0
-	if leftOpen || typedFails || above.lost {
-		best--
-	}
-	for _, c := range slices.Concat(s.reposition(), d.guessesAt(s.hint)) {
-		if tried == maxGuesses {
-			break
+	unclosed := above.inLongText() && literal.diesInLongText()
+	// The first guess is the least change. The best is the one that the suffix likes most, which
+	// may be making up for something that the suggestion will supply.
+	var first, best *reading
+	tried := 0
+	for _, c := range slices.Concat(s.reposition(above), d.guessesAt(s.hint)) {
+		if tried < maxGuesses && s.takesTyped(c) {
+			tried++
+			guess := s.newReading(c)
+			// Where the layout shows that something is wrong, the suffix need only not object.
+			evident := leftOpen || above.lost || c.misfits.total() < above.misfits.total()
+			if guess.reach() > literalReach || evident && guess.reach() == literalReach ||
+				unclosed && tried == 1 {
+				if first = cmp.Or(first, guess); best == nil || guess.reach() > best.reach() {
+					best = guess
+				}
+				guess.witnesses = []*reading{literal}
+			}
 		}
-		if !s.takesTyped(c) {
-			continue
-		}
-		tried++
-		if guess := (&reading{Site: s, Document: d, above: c}); guess.reach() > best {
-			s.guess, best = guess, guess.reach()
-		}
 	}
-	if s.guess != nil && leftOpen && strings.TrimSpace(s.typed()) != "" && s.hint.closed == 0 &&
-		!d.beginsUnit(above.place, source.Indentation(s.line)) && (typedFails || above.nesting > s.guess.above.nesting) {
-		s.literal = nil
+	if first == nil {
+		return readings
 	}
+	literal.allOrNothing = above.inLongText()
+	if s.hint.firm && leftOpen {
+		literal.witnesses = []*reading{best}
+	}
+	if s.hint.firm && leftOpen && s.hint.closed == 0 && !between() && (typedFails || above.nesting > best.above.nesting) {
+		readings = nil
+	}
+	return slices.Compact(append(readings, first, best))
+}
+
+// diesInLongText reports whether the string or comment around the cursor seems to have no end of its own.
+func (r *reading) diesInLongText() bool {
+	o := r.probe(r.above.place, r.cursor.Line+1, &r.budget)
+	return o != nil && o.resume.inLongText()
 }
 
 // takesTyped reports whether the bytes before the cursor can follow c, at some indentation.
@@ -87,7 +105,7 @@ func (d *Document) guessesAt(h hint) []checkpoint {
 	seen := map[uint64]bool{above.state.Hash(): true}
 	for _, t := range search.found {
 		// A guess must leave the layout in better order than it found it.
-		if hash := t.last.state.Hash(); !seen[hash] && t.last.region == pda.Code && t.misfits <= above.misfits.total() {
+		if hash := t.last.state.Hash(); !seen[hash] && t.last.region == pda.Code && t.last.misfits.total() <= above.misfits.total() {
 			seen[hash] = true
 			d.guesses.readings = append(d.guesses.readings, t.last)
 		}
@@ -97,9 +115,9 @@ func (d *Document) guessesAt(h hint) []checkpoint {
 
 // reposition reads only the headers around the cursor and the innermost body, for when the
 // trail has lost its way. It returns one checkpoint or none.
-func (s *Site) reposition() []checkpoint {
+func (s *Site) reposition(above checkpoint) []checkpoint {
 	d := s.document
-	if d.locator == nil || !s.literal.above.lost {
+	if d.locator == nil || !above.lost {
 		return nil
 	}
 	at, line := d.trail.checkpoints[0], s.cursor.Line

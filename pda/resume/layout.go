@@ -1,6 +1,7 @@
 package resume
 
 import (
+	"slices"
 	"strings"
 
 	"pushdown/internal/source"
@@ -19,7 +20,7 @@ type level struct {
 type shape struct {
 	indent  int32 // in columns
 	nesting int32 // the brackets that are open before the line and that it does not close
-	opens   bool  // the line ends in an opening bracket
+	last    byte  // of its code
 }
 
 func columns(line string) int32 {
@@ -47,9 +48,19 @@ func (d *Document) code(before place, line string) string {
 	return code
 }
 
+// isLabel reports whether code is a label, which styles indent as they please.
+func (d *Document) isLabel(code string) bool {
+	labels := d.language.Recovery.Labels
+	return labels != nil && (strings.HasSuffix(code, ":") || hasAnyPrefix(code, labels))
+}
+
+func hasAnyPrefix(text string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
 // shapeOf takes a line and its code, which is not empty.
 func shapeOf(before place, line, code string) shape {
-	return shape{columns(line), before.nesting - closed(code), isOpener(code[len(code)-1])}
+	return shape{columns(line), before.nesting - closed(code), code[len(code)-1]}
 }
 
 // closed counts the brackets from earlier lines that a line beginning with a closer closes.
@@ -57,6 +68,11 @@ func closed(code string) int32 {
 	if code == "" || !isCloser(code[0]) {
 		return 0
 	}
+	return unmatched(code)
+}
+
+// unmatched counts the closers in a line that have no opener there, taking no notice of strings.
+func unmatched(code string) int32 {
 	var depth, least int32
 	for _, b := range []byte(code) {
 		if isOpener(b) {
@@ -84,7 +100,7 @@ func (l *level) fits(s shape) bool {
 		return true
 	case l.indent == s.indent:
 		return s.nesting == l.nesting
-	case l.opens:
+	case isOpener(l.last) || l.last == '}' && s.last != ',' || l.last == ';':
 		return s.nesting > l.nesting
 	}
 	return s.nesting >= l.nesting
@@ -119,6 +135,9 @@ func (d *Document) beginsUnit(p place, indent string) bool {
 	if p.region != pda.Code {
 		return false
 	}
+	if hash := p.state.Hash(); (hash == d.opening || hash == d.trail.checkpoints[0].state.Hash()) && (indent == "" || !d.language.Offside) {
+		return true
+	}
 	// The first byte of a name settles the indentation, and itself stays pending.
 	m := d.machine
 	m.Restore(p.state)
@@ -132,7 +151,7 @@ func (d *Document) beginsUnit(p place, indent string) bool {
 // sequels returns the places after each later statement that the one before p is waiting for.
 func (d *Document) sequels(p place, indents []string) []place {
 	// A modifier is no statement, though a declaration may follow it as one follows an annotation.
-	if p.region != pda.Code || d.inspector.AfterKeyword(p.state) {
+	if last := d.inspector.LastLiteral(p.state); p.region != pda.Code || last != "" && isWord(last[0]) {
 		return nil
 	}
 	if !d.language.Offside {

@@ -58,12 +58,13 @@ type trial struct {
 	edit
 	reached int
 	last    checkpoint // before the line reached
-	misfits int32
-	stuck   bool // it met another error soon after
+	// disorder weighs how badly the result agrees with the layout.
+	disorder int32
+	stuck    bool // it met another error soon after
 }
 
 func compareTrials(a, b trial) int {
-	return cmp.Or(b.reached-a.reached, int(a.misfits-b.misfits), int(a.last.faults-b.last.faults), a.cost-b.cost)
+	return cmp.Or(b.reached-a.reached, int(a.disorder-b.disorder), int(a.last.faults-b.last.faults), a.cost-b.cost)
 }
 
 // A search looks for the edit of one place above an error that lets the automaton read furthest.
@@ -173,7 +174,7 @@ func (s *search) editLine(line int) {
 			try(text+closers+ending, costClose)
 		}
 	}
-	for _, ending := range []string{";", ",", s.language.BlockOpener} {
+	for _, ending := range []string{";", ",", s.language.BlockOpener, " ("} {
 		try(text+ending, costClose)
 	}
 	indent := source.Indentation(text)
@@ -185,6 +186,9 @@ func (s *search) editLine(line int) {
 	cuts := s.lexemeStarts(text, len(indent))
 	for i := 1; i < len(cuts); i++ {
 		try(text[:cuts[i-1]]+text[cuts[i]:], costLexeme)
+		if i > 1 {
+			try(text[:cuts[i-2]]+text[cuts[i]:], costLexeme)
+		}
 	}
 	// Something is missing within two lexemes of where the automaton stops.
 	stop, _ := slices.BinarySearchFunc(cuts, 0, func(cut, _ int) int {
@@ -246,10 +250,13 @@ func (s *search) insertBefore(line int) {
 	}
 	try(s.language.FunctionHost[0])
 	// A body may have lost its header, which a blank line's stand-ins supply.
-	indent := s.indentOf(before.outline.within(columns(s.text.Line(line)) - 1))
+	indent := columns(s.text.Line(line))
+	if indent == 0 || before.outline != nil && indent <= before.outline.indent || line == s.toward.line && !s.toward.firm {
+		return
+	}
 	for _, standIn := range recovery.StandIns {
-		if line == s.failed && line < s.toward.line && standIn.For.MatchString("") {
-			try(indent + standIn.Text)
+		if standIn.For.MatchString("") {
+			try(s.indentOf(before.outline) + standIn.Text)
 		}
 	}
 }
@@ -274,7 +281,7 @@ func (s *search) dropStatements() {
 			next := s.toward.indent + "x"
 			if to < s.toward.line {
 				next = s.text.Line(to)
-			} else if s.toward.closed > 0 {
+			} else if s.toward.closed > 0 || s.toward.indent == unknownIndent {
 				break
 			}
 			if code := s.code(place{}, next); code != "" && columns(next) <= indent && !isCloser(code[0]) {
@@ -309,12 +316,22 @@ func (s *search) try(e edit) {
 	if line < e.to || line < min(s.failed+1, end) {
 		return
 	}
-	t := trial{edit: e, reached: min(line, end), last: at, misfits: at.misfits.total()}
+	t := trial{edit: e, reached: min(line, end), last: at, disorder: 2 * at.misfits.total()}
 	t.stuck = line < min(s.failed+maxSuspects, end)
-	if at.inLongText() || t.reached == s.toward.line && !s.suits(at, s.toward) {
-		t.misfits++
+	if at.inLongText() || t.reached == s.toward.line && (s.toward.firm && !s.suits(at, s.toward) || !s.rests(at)) {
+		t.disorder++
+	}
+	if e.cost == costDropMany {
+		hidden := s.checkpoints[min(e.to, s.failed)].misfits.total() - s.checkpoints[e.from].misfits.total()
+		t.disorder += 3 + 2*hidden
 	}
 	s.found = append(s.found, t)
+}
+
+// rests reports whether c is after a whole statement, header or element of a list.
+func (s *search) rests(c checkpoint) bool {
+	return c.nesting > 0 && s.inspector.LastLiteral(c.state) == "," ||
+		slices.ContainsFunc(s.indents(c.outline), func(indent string) bool { return s.beginsUnit(c.place, indent) })
 }
 
 // isNew reports whether no cheaper edit has had the same effect, and none at all no effect.

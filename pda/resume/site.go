@@ -35,9 +35,9 @@ type Site struct {
 	cursor   source.Position
 	hint     hint
 	line     string // the cursor's, with its line break
-	// literal reads the text above as it stands, repaired only where the automaton died.
-	// Guess, if there is one, also undoes an error that has yet to surface. Either may be nil.
-	literal, guess *reading
+	// readings are the accounts of the text above that LineStart holds. The first takes it as it
+	// stands, repaired only where the automaton died; any others, or any in its place, are guesses.
+	readings []*reading
 	// budget is the bytes that probes may still read.
 	budget int
 	scopes map[stop]Scope
@@ -54,7 +54,7 @@ const probeRounds = 12
 
 func (d *Document) newSite(cursor source.Position) (*Site, error) {
 	s := &Site{
-		Machine: d.lent, document: d, version: d.version, cursor: cursor, hint: d.hintAt(cursor.Line),
+		Machine: d.lent, document: d, version: d.version, cursor: cursor, hint: d.hintAt(cursor),
 		line: d.text.Line(cursor.Line), budget: probeRounds*d.text.Size() + searchBudget, scopes: map[stop]Scope{},
 	}
 	if err := d.extend(cursor.Line, s.hint); err != nil {
@@ -64,26 +64,30 @@ func (d *Document) newSite(cursor source.Position) (*Site, error) {
 	if d.read(above.state, s.typed()).tooDeep {
 		return nil, errTooDeep
 	}
-	s.literal = &reading{Site: s, Document: d, above: above}
-	s.addGuess()
-	switch {
-	case s.guess == nil:
-		s.LineStart = above.state
-	case s.literal == nil:
-		s.LineStart = s.guess.above.state
-	default:
-		s.LineStart = above.state.WithGuess(s.guess.above.state)
+	s.readings = s.withGuesses(s.newReading(above))
+	if s.LineStart = s.readings[0].above.state; len(s.readings) > 1 {
+		states := make([]pda.State, len(s.readings))
+		for i, r := range s.readings {
+			states[i] = r.above.state
+		}
+		s.LineStart = pda.Union(states...)
 	}
 	return s, nil
 }
 
 func (s *Site) typed() string { return s.line[:s.cursor.Byte] }
 
-// hintAt describes a line. Editors leave a blank line at any indentation, so the code below has a say.
-func (d *Document) hintAt(line int) hint {
-	text := d.text.Content(line)
-	h := hint{line: line, indent: source.Indentation(text), closed: closed(strings.TrimSpace(text))}
-	if next := d.nextCode(line + 1); h.indent == text && next < d.text.Lines() {
+// hintAt describes the cursor's line. Editors leave a blank one at any indentation, so until
+// something is typed the code below has a say.
+func (d *Document) hintAt(cursor source.Position) hint {
+	text := d.text.Content(cursor.Line)
+	h := hint{line: cursor.Line, indent: source.Indentation(text), closed: closed(strings.TrimSpace(text))}
+	h.firm = cursor.Byte > len(h.indent)
+	code := strings.TrimSpace(text)
+	becomesLabel := func(label string) bool { return h.firm && strings.HasPrefix(label, code) }
+	if d.isLabel(code) || slices.ContainsFunc(d.language.Recovery.Labels, becomesLabel) {
+		h.indent = unknownIndent
+	} else if next := d.nextCode(cursor.Line + 1); !h.firm && next < d.text.Lines() {
 		below := source.Indentation(d.text.Line(next))
 		if isCloser(d.text.Line(next)[len(below)]) && columns(below) >= columns(text) {
 			h.indent = unknownIndent
@@ -119,16 +123,12 @@ func (s *Site) Stop(state pda.State, from int) Scope {
 	if known {
 		return scope
 	}
-	switch {
-	case s.guess == nil:
-		scope = s.literal.judge(state, from)
-	case s.literal == nil:
-		scope = s.guess.judge(state, from)
-	default:
-		literal, guess := state.Split()
-		if scope = s.literal.judge(literal, from); scope == None {
-			scope = s.guess.judge(guess, from)
+	for i := 0; i < len(s.readings) && scope == None; i++ {
+		part := state
+		if len(s.readings) > 1 {
+			part = state.Part(i)
 		}
+		scope = s.readings[i].judge(part, from)
 	}
 	if s.Outdated() {
 		return None
@@ -148,14 +148,13 @@ func (s *Site) BeginsUnit(line int) (begins, known bool) {
 	if line < s.cursor.Line && d.trail.checkpoints[line+1].patch != nil {
 		return false, false
 	}
-	if line == s.cursor.Line && s.guess != nil {
-		before = s.guess.above
+	if line == s.cursor.Line {
+		before = s.readings[len(s.readings)-1].above
 	}
 	text := d.text.Content(line)
 	indent, code := source.Indentation(text), d.code(before.place, text)
 	if code == "" {
 		return slices.ContainsFunc(d.indents(before.outline), func(i string) bool { return d.beginsUnit(before.place, i) }), true
 	}
-	continues := func(clause string) bool { return strings.HasPrefix(code, clause) }
-	return !isCloser(code[0]) && !slices.ContainsFunc(d.language.Clauses, continues) && d.beginsUnit(before.place, indent), true
+	return !isCloser(code[0]) && !hasAnyPrefix(code, d.language.Clauses) && d.beginsUnit(before.place, indent), true
 }

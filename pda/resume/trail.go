@@ -37,6 +37,7 @@ type hint struct {
 	line   int
 	indent string
 	closed int32 // the brackets from earlier lines that it closes
+	firm   bool  // something is typed, so the indentation is meant
 }
 
 const unknownIndent = "?"
@@ -116,7 +117,7 @@ func (d *Document) advance(c checkpoint, line int, patch *string) (next checkpoi
 			before = d.read(c.state, inserted).place
 		}
 	}
-	if code := d.code(before, text); code != "" {
+	if code := d.code(before, text); code != "" && !d.isLabel(code) {
 		s := shapeOf(before, text, code)
 		if !c.outline.fits(s) {
 			c.misfits = &misfit{int32(line), c.misfits.total() + 1, c.misfits}

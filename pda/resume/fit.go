@@ -1,0 +1,162 @@
+package resume
+
+import (
+	"slices"
+	"strings"
+
+	"pushdown/internal/source"
+	"pushdown/pda"
+)
+
+// fits reports whether a reading that is at p after the cursor's line, and goes on to o, has
+// finished the cursor's statement in the way that the layout below expects.
+//
+// It follows the suffix to the first line that is level with one above the cursor, where the
+// two must be inside as many brackets.
+func (r *reading) fits(p place, o *obstacle) bool {
+	if p.inLongText() && p.state.Hash() == r.above.state.Hash() {
+		return true // it stayed within a comment or string
+	}
+	failed, end := r.lineOf(o), min(r.text.Lines(), r.cursor.Line+horizon)
+	if o != nil && o.fault != 0 {
+		failed = end
+	}
+	var below *level // the outline of the suffix alone
+	var floor shape  // its outermost level
+	rest := p        // after the last code
+	for line := r.cursor.Line + 1; line < end && line <= failed && !p.state.Dead(); line++ {
+		text := r.text.Line(line)
+		if code := r.code(p, text); code != "" {
+			s, indent := shapeOf(p, text, code), source.Indentation(text)
+			switch {
+			case below == nil && s.indent <= r.own.indent && r.leavesAsFound(p, indent):
+				return true
+			case line == failed && below == nil && !r.atRest(p, indent):
+				return false
+			case r.isLabel(code):
+				if below == nil && line < failed && !r.opensNothing(p) {
+					return true
+				}
+			case below.within(s.indent) != nil:
+				if !below.fits(s) {
+					return true // the suffix is at odds with itself, so the rest of it tells nothing
+				}
+				below = below.then(s, line)
+			case below != nil && p.nesting != floor.nesting:
+				return true // likewise
+			case line == failed:
+				return r.precedesBroken(p, s, code)
+			default:
+				if agrees, known := r.agrees(s); known || !agrees {
+					return agrees
+				}
+				if below == nil && r.lacksHeader(p, s, indent) {
+					return false
+				}
+				below, floor = below.then(s, line), s
+			}
+		}
+		if p = r.readLine(p.state, line).place; p.region == pda.Code && !p.state.Dead() {
+			rest = p
+		}
+	}
+	switch {
+	case failed < r.text.Lines() || end < r.text.Lines() || p.inLongText():
+		return below != nil || r.atRest(rest, "")
+	case below == nil:
+		return r.opensNothing(rest) && r.complete(r.onNewLine(rest, true), "")
+	}
+	return r.opensNothing(rest)
+}
+
+// agrees compares a line below the cursor with those above. It is known if one is level with it.
+func (r *reading) agrees(s shape) (agrees, known bool) {
+	outline := r.above.outline
+	if r.hint.firm && !r.isLabel(strings.TrimSpace(r.line)) {
+		if s.indent == r.own.indent && s.nesting == r.own.nesting {
+			return true, true
+		}
+		if s.indent >= r.own.indent {
+			// The suggestion may be several lines, whose last is not indented as its first.
+			l := outline.within(s.indent)
+			return s.indent > r.own.indent && s.nesting >= r.own.nesting || l != nil && l.indent == s.indent && outline.fits(s),
+				s.indent == r.own.indent
+		}
+	}
+	l := outline.within(s.indent)
+	return outline.fits(s), l != nil && l.indent == s.indent && s.indent <= r.own.indent
+}
+
+// leavesAsFound reports whether p is after a whole statement in the cursor's own block.
+// That will do even if the block was left open above.
+func (r *reading) leavesAsFound(p place, indent string) bool {
+	return p.nesting == r.statementNesting() && r.opensNothing(p) && r.complete(p, indent)
+}
+
+// lacksHeader reports whether the next line is a body, and the suggestion opened none.
+func (r *reading) lacksHeader(p place, next shape, indent string) bool {
+	return next.indent > r.own.indent && p.nesting <= r.own.nesting && !r.language.Offside &&
+		r.beginsUnit(p, indent) && r.inspector.LastLiteral(p.state) != ":" && r.above.outline != nil
+}
+
+// precedesBroken judges a line that ends a body and on which the reading died. The line is to
+// blame if the layout holds, and it is not a closer that the reading had no place for.
+func (r *reading) precedesBroken(p place, s shape, code string) bool {
+	if isCloser(code[0]) {
+		if r.read(p.state, code[:1]).state.Dead() {
+			return false
+		}
+		s.nesting = p.nesting - 1
+	} else if agrees, _ := r.agrees(s); agrees {
+		return true
+	} else {
+		s.nesting -= unmatched(code)
+	}
+	agrees, _ := r.agrees(s)
+	return agrees
+}
+
+// ownShape is the shape of the cursor's line.
+func (r *reading) ownShape() shape {
+	s := shape{indent: columns(r.line), nesting: r.above.nesting - r.hint.closed}
+	if outline := r.above.outline; !r.hint.firm && outline != nil {
+		// Its indentation is yet to be settled: take it to carry on from the line above.
+		s.indent = max(s.indent, outline.indent)
+	}
+	return s
+}
+
+// statementNesting is the number of brackets around the statement that the cursor is in.
+func (r *reading) statementNesting() int32 {
+	own := r.own
+	if slices.ContainsFunc(r.levels(), func(indent string) bool { return r.beginsUnit(r.above.place, indent) }) {
+		return own.nesting
+	}
+	for l := r.above.outline.within(own.indent); l != nil; l = l.outer {
+		if r.beginsUnit(r.before(l), r.indentOf(l)) {
+			return l.nesting
+		}
+	}
+	return own.nesting
+}
+
+// opensNothing reports whether every bracket open at p was open above the cursor's line.
+func (r *reading) opensNothing(p place) bool {
+	open := r.inspector.Open(p.state)
+	return len(open) == 0 || slices.Contains(r.inspector.Open(r.above.state), open[0])
+}
+
+// complete reports whether p is after a whole statement, which may be waiting for a later one.
+func (r *reading) complete(p place, indent string) bool {
+	if p.region != pda.Code {
+		return false
+	}
+	return r.beginsUnit(p, indent) || r.language.Offside && r.beginsUnit(p, "") || len(r.sequels(p, r.levels())) > 0
+}
+
+// atRest reports whether p is after a whole statement, header or element of a list.
+func (r *reading) atRest(p place, indent string) bool {
+	last := r.inspector.LastLiteral(p.state)
+	return r.complete(p, indent) || p.region == pda.Code && p.nesting > 0 &&
+		(last == "," || !r.read(p.state, indent+r.closers(p, 1)).state.Dead())
+}
