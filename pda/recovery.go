@@ -1,6 +1,9 @@
 package pda
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+)
 
 // Recovery is what reading a broken file needs to know about a language. Its texts are
 // whole lines, without indentation or line break. They are never shown or suggested.
@@ -51,15 +54,17 @@ func Union(states ...State) State {
 	return union
 }
 
-// marked copies a stack onto a bottom that holds a mark in its value, which is neither read nor hashed.
-func marked(n *node, mark uint64) *node {
-	twin := *n
-	if n.below == nil {
-		twin.value.Flags = mark
-	} else {
-		twin.below = marked(n.below, mark)
+// marked copies a stack onto a bottom that holds a mark, where zero is none. The mark enters
+// the hash, so that readings with different marks never merge.
+func marked(stack *node, mark uint64) *node {
+	var h head
+	for ; stack.below != nil; stack = stack.below {
+		h.top = append(h.top, stack.entry)
 	}
-	return &twin
+	slices.Reverse(h.top)
+	h.base = &node{entry: entry{stack.state, Value{Flags: mark}}, hash: mix(uint64(stack.state), mark)}
+	h.freeze()
+	return h.base
 }
 
 // Part returns the readings of s that descend from the i-th state of a [Union]. It may be dead.
@@ -71,7 +76,9 @@ func (s State) Part(i int) State {
 			bottom = bottom.below
 		}
 		if bottom.value.Flags == uint64(i) {
-			part = part.with(h.registers)
+			r := h.registers
+			r.base = marked(r.base, 0)
+			part = part.with(r)
 		}
 	}
 	return part

@@ -38,6 +38,7 @@ var Language = &pda.Language{
 		StubBody:    regexp.MustCompile(`^r?\s*(pass|\.\.\.|raise NotImplementedError(\(\s*\))?)?$`),
 
 		FunctionLead:  "def ",
+		Recovery:      recovery,
 		NotebookMagic: regexp.MustCompile(`^\s*(([\w.,\s]+=\s*)?(%%?[A-Za-z]|![^=])|\?|[\w.*]+\?\??\s*$)`),
 	},
 	Load: sync.OnceValue(func() *pda.Automaton {

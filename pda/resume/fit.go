@@ -31,7 +31,7 @@ func (r *reading) fits(p place, o *obstacle) bool {
 			switch {
 			case below == nil && s.indent <= r.own.indent && r.leavesAsFound(p, indent):
 				return true
-			case line == failed && below == nil && !r.atRest(p, indent):
+			case below == nil && (line == failed && !r.atRest(p, indent) || r.lacksHeader(p, s, indent)):
 				return false
 			case r.isLabel(code):
 				if below == nil && line < failed && !r.opensNothing(p) {
@@ -49,9 +49,6 @@ func (r *reading) fits(p place, o *obstacle) bool {
 			default:
 				if agrees, known := r.agrees(s); known || !agrees {
 					return agrees
-				}
-				if below == nil && r.lacksHeader(p, s, indent) {
-					return false
 				}
 				below, floor = below.then(s, line), s
 			}
@@ -96,7 +93,7 @@ func (r *reading) leavesAsFound(p place, indent string) bool {
 // lacksHeader reports whether the next line is a body, and the suggestion opened none.
 func (r *reading) lacksHeader(p place, next shape, indent string) bool {
 	return next.indent > r.own.indent && p.nesting <= r.own.nesting && !r.language.Offside &&
-		r.beginsUnit(p, indent) && r.inspector.LastLiteral(p.state) != ":" && r.above.outline != nil
+		r.beginsUnit(p, indent) && r.inspector.LastLiteral(p.state) != ":" && p.state.Hash() != r.opening
 }
 
 // precedesBroken judges a line that ends a body and on which the reading died. The line is to

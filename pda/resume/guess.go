@@ -44,12 +44,12 @@ func (s *Site) withGuesses(literal *reading) []*reading {
 	var first, best *reading
 	tried := 0
 	for _, c := range slices.Concat(s.reposition(above), d.guessesAt(s.hint)) {
-		if tried < maxGuesses && s.takesTyped(c) {
+		tidier := above.lost || leftOpen && d.suits(c, s.hint) || c.misfits.total() < above.misfits.total()
+		if tried < maxGuesses && (tidier || typedFails || above.inLongText()) && s.takesTyped(c) {
 			tried++
 			guess := s.newReading(c)
 			// Where the layout shows that something is wrong, the suffix need only not object.
-			evident := leftOpen || above.lost || c.misfits.total() < above.misfits.total()
-			if guess.reach() > literalReach || evident && guess.reach() == literalReach ||
+			if guess.reach() > literalReach || tidier && guess.reach() == literalReach ||
 				unclosed && tried == 1 {
 				if first = cmp.Or(first, guess); best == nil || guess.reach() > best.reach() {
 					best = guess
@@ -90,8 +90,7 @@ func (s *Site) takesTyped(c checkpoint) bool {
 	if takes(typed) || code == "" {
 		return true
 	}
-	isClause := func(clause string) bool { return strings.HasPrefix(code, clause) || strings.HasPrefix(clause, code) }
-	return d.language.Offside && slices.ContainsFunc(d.language.Clauses, isClause) &&
+	return d.language.Offside && slices.Contains(d.clauseWords(), firstWord(code)) &&
 		slices.ContainsFunc(d.indents(c.outline), func(indent string) bool { return takes(indent + code) })
 }
 

@@ -37,13 +37,17 @@ func columns(line string) int32 {
 func isCloser(b byte) bool { return b == ')' || b == ']' || b == '}' }
 func isOpener(b byte) bool { return b == '(' || b == '[' || b == '{' }
 
-// code returns a line without its outer blanks, or nothing if it does not begin with code.
+// code returns a line without its outer blanks and last comment, or nothing if it does not begin with code.
 func (d *Document) code(before place, line string) string {
 	code := strings.TrimSpace(line)
 	block := d.language.BlockComment[0]
 	if before.region != pda.Code || strings.HasPrefix(code, d.language.LineComment) ||
 		block != "" && strings.HasPrefix(code, block) {
 		return ""
+	}
+	// A mark inside a string is taken for a comment too, which costs only a little evidence.
+	if at := strings.Index(code, d.language.LineComment); at > 0 && code[at-1] == ' ' {
+		return strings.TrimSpace(code[:at])
 	}
 	return code
 }
@@ -52,6 +56,23 @@ func (d *Document) code(before place, line string) string {
 func (d *Document) isLabel(code string) bool {
 	labels := d.language.Recovery.Labels
 	return labels != nil && (strings.HasSuffix(code, ":") || hasAnyPrefix(code, labels))
+}
+
+// clauseWords returns the words that begin a line which continues the statement above.
+func (d *Document) clauseWords() []string {
+	var words []string
+	for _, clause := range d.language.Clauses {
+		words = append(words, firstWord(clause))
+	}
+	return words
+}
+
+func firstWord(code string) string {
+	end := 0
+	for end < len(code) && isWord(code[end]) {
+		end++
+	}
+	return code[:end]
 }
 
 func hasAnyPrefix(text string, prefixes []string) bool {
@@ -107,7 +128,15 @@ func (l *level) fits(s shape) bool {
 }
 
 func (l *level) then(s shape, line int) *level {
-	return &level{s, int32(line), l.within(s.indent - 1)}
+	outer := l.within(s.indent - 1)
+	// The last line of a long header is often level with the body, so the first line stands for it.
+	if outer != nil && (s.last == '{' || s.last == ':') && !strings.ContainsRune("{:;}", rune(outer.last)) &&
+		!(isOpener(outer.last) && s.last == '{') {
+		header := *outer
+		header.last = s.last
+		return &header
+	}
+	return &level{s, int32(line), outer}
 }
 
 // indentOf returns the blanks that a level's line begins with.

@@ -156,5 +156,5 @@ func (s *Site) BeginsUnit(line int) (begins, known bool) {
 	if code == "" {
 		return slices.ContainsFunc(d.indents(before.outline), func(i string) bool { return d.beginsUnit(before.place, i) }), true
 	}
-	return !isCloser(code[0]) && !hasAnyPrefix(code, d.language.Clauses) && d.beginsUnit(before.place, indent), true
+	return !isCloser(code[0]) && !slices.Contains(d.clauseWords(), firstWord(code)) && d.beginsUnit(before.place, indent), true
 }
