@@ -38,6 +38,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.AddCommand(serveCommand())
 	root.AddCommand(pullCommand(), modelsCommand(), doctorCommand())
 	root.AddCommand(checkCommand(), nextCommand(), evalCommand())
 	root.AddCommand(completeCommand(), generateCommand())

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"pushdown/lsp"
+)
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the language server on standard input and output",
+		Long: `Run the language server on standard input and output.
+
+An editor starts this command. The flags are defaults, which the editor's settings override.
+The log goes to standard error, and never holds source text.`,
+		Args: cobra.NoArgs,
+	}
+	options := modelFlags(cmd)
+	// Editors add these two of their own accord.
+	cmd.Flags().Bool("stdio", true, "use standard input and output, which is the only transport")
+	cmd.Flags().Int("clientProcessId", 0, "ignored: initialize names the editor's process")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return lsp.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), lsp.Config{Model: *options, Version: version, Log: cmd.ErrOrStderr()})
+	}
+	return cmd
+}
