@@ -31,14 +31,14 @@ const (
 	actForget = pda.Action(1 + iota)
 	actAnnotated
 	actLeave
+	actConstructor
 	actModifier
 	actPass
-	actConstructor
 	actEnter
 	actType
 	actPermits
 	actNumber
 	actStaticField
-	actRecordType
 	actSealed
+	actRecordType
 )
