@@ -37,7 +37,7 @@ type document struct {
 	current  context.Context
 	outdate  context.CancelFunc // ends current
 
-	cursor  source.Position // a guess, from the last edit
+	cursor  source.Position // from the last edit or report; before either, a guess or outside the text
 	typedAt time.Time       // when the last edit came, if it typed a character of a word
 
 	// Set by classify.
@@ -100,9 +100,12 @@ func (s *server) open(item protocol.TextDocumentItem, notebook uri.URI) *documen
 		secret: isSecret(cmp.Or(notebook, item.URI)), version: item.Version, outdate: func() {},
 	}
 	if !d.secret {
-		if d.text = source.New(item.Text); d.text.Size() <= shortFile {
-			d.cursor = d.text.End()
-		}
+		d.text = source.New(item.Text)
+	}
+	if s.client.reportsCursor {
+		d.cursor.Line = -1
+	} else if d.text != nil && d.text.Size() <= shortFile {
+		d.cursor = d.text.End()
 	}
 	s.documents[d.uri] = d
 	s.revise(d)
@@ -213,11 +216,19 @@ func (s *server) prepare(d *document) {
 	if s.active = d; s.awaitsSection {
 		return
 	}
-	if s.wantModel() && !s.settings.manualOnly {
+	if s.wantModel() && !s.settings.manualOnly && d.text.Contains(d.cursor) {
 		v := s.view(d)
-		if cursor := v.inFile(d.cursor); v.Text.Contains(cursor) {
-			s.engine.Prepare(v.File, cursor)
-		}
+		s.engine.Prepare(v.File, v.inFile(d.cursor))
+	}
+}
+
+// MethodCursor is the notification by which a client says where the cursor has come to rest.
+const MethodCursor = "pushdown/cursor"
+
+func (s *server) didMoveCursor(params *protocol.TextDocumentPositionParams) {
+	if d := s.documents[params.TextDocument.URI]; d != nil && d.text != nil {
+		d.cursor = bytePosition(d.text, params.Position)
+		s.prepare(d)
 	}
 }
 

@@ -27,6 +27,23 @@ func TestGhostTextAndStatus(t *testing.T) {
 	e.await(protocol.MethodProgress, `"end"`)
 }
 
+func TestPromptIsReadAhead(t *testing.T) {
+	const above, below = "package p\n\nvar above = 1\n", "var below = 2\n"
+	for capabilities, want := range map[string]string{`{}`: above + below, `{"experimental": {"pushdown": {"reportsCursor": true}}}`: above} {
+		model := &modeltest.Model{}
+		held := holdUp(model)
+		e := start(t, model, client.Options{Capabilities: capabilities})
+		b := e.open("a.go", above+"▮"+below)
+		if want == above {
+			e.settle()
+			e.must(b.Rest(b.cursor))
+		}
+		if e.receive(held.entered); strings.TrimSpace(model.Prompts()[0]) != strings.TrimSpace(want) {
+			t.Errorf("with %s: got the prompts %q", capabilities, model.Prompts())
+		}
+	}
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const file = "package p\n\nfunc f(items []int) {\n\tfor _, item := ra▮\n}\n"
 	const done = "package p\n\nfunc f(items []int) {\n\tfor _, item := range items {\n\t\tprint(item)\n\t}\n}\n"

@@ -24,6 +24,7 @@ type client struct {
 	registersSettings  bool
 	offersDownload     bool
 	selectsPlaceholder bool
+	reportsCursor      bool
 }
 
 func describeClient(params *protocol.InitializeParams) client {
@@ -34,6 +35,7 @@ func describeClient(params *protocol.InitializeParams) client {
 		Pushdown struct {
 			OffersDownload     bool `json:"offersDownload"`
 			SelectsPlaceholder bool `json:"selectsPlaceholder"`
+			ReportsCursor      bool `json:"reportsCursor"`
 		} `json:"pushdown"`
 	}
 	_ = protocol.Unmarshal(params.Capabilities.Experimental, &experimental) // Any other shape declares nothing.
@@ -54,6 +56,7 @@ func describeClient(params *protocol.InitializeParams) client {
 		registersSettings:  value(value(workspace.DidChangeConfiguration).DynamicRegistration),
 		offersDownload:     experimental.Pushdown.OffersDownload,
 		selectsPlaceholder: experimental.Pushdown.SelectsPlaceholder,
+		reportsCursor:      experimental.Pushdown.ReportsCursor,
 	}
 }
 

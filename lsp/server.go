@@ -195,6 +195,8 @@ func (s *server) dispatch(ctx context.Context, request *jsonrpc2.Request) (any, 
 		return call(ctx, params, s.resolveAction)
 	case protocol.MethodWorkspaceExecuteCommand:
 		return call(ctx, params, s.executeCommand)
+	case MethodCursor:
+		return nil, locked(s, params, s.didMoveCursor)
 	case MethodChecksum:
 		return call(ctx, params, s.checksum)
 	}

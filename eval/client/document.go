@@ -112,6 +112,11 @@ func ByteRange(text *source.Text, r protocol.Range) (source.Range, error) {
 	return source.Range{Start: ends[0], End: ends[1]}, nil
 }
 
+// Rest tells the server that the cursor has come to rest, as a plugin does after a jump.
+func (d *Document) Rest(cursor source.Position) error {
+	return d.client.Notify(lsp.MethodCursor, new(d.at(cursor)))
+}
+
 // A Query is a request for ghost text that has been sent.
 type Query struct {
 	*Reply
