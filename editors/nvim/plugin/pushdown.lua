@@ -1,0 +1,1 @@
+require('pushdown').load()

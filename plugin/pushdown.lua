@@ -1,0 +1,2 @@
+-- See lua/pushdown.lua.
+require('pushdown').load()
