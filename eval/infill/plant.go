@@ -39,25 +39,27 @@ func (p Planted) Remove(edited string) string {
 
 // A Planter breaks valid files in the ways that people do.
 type Planter struct {
-	language *pda.Language
-	judge    *judge.Judge
-	random   *rand.Rand
+	language  *pda.Language
+	inspector *pda.Inspector
+	judge     *judge.Judge
+	random    *rand.Rand
 }
 
 // NewPlanter returns a planter whose errors the judge confirms and the seed decides.
 func NewPlanter(l *pda.Language, j *judge.Judge, seed uint64) *Planter {
-	return &Planter{l, j, rand.New(rand.NewPCG(seed, 1))}
+	return &Planter{l, pda.NewInspector(l.Load()), j, rand.New(rand.NewPCG(seed, 1))}
 }
 
 // distances are the bands, equally likely, of how many lines away an error is planted.
 var distances = [...][2]int{{1, 3}, {4, 10}, {11, 40}, {41, 200}}
 
-// Plant breaks one line of a valid text, above or below the lines that keep touches.
+// Plant breaks one line of a valid text, above or below the statements that keep begins and ends in.
 // It returns false if it finds no way to.
 func (p *Planter) Plant(text string, keep Span, above bool) (Planted, bool, error) {
 	const maxTries, maxVerdicts = 200, 8
 	lines := source.New(text)
 	first, last := lines.PositionAt(keep.Start).Line, lines.PositionAt(keep.End).Line
+	related := p.related(lines, first, last)
 	kind, verdicts := breakage{}, 0
 	for try := 0; try < maxTries && verdicts < maxVerdicts; try++ {
 		// A kind that suits few lines gets several tries, or it would hardly be seen.
@@ -70,7 +72,7 @@ func (p *Planter) Plant(text string, keep Span, above bool) (Planted, bool, erro
 		if above {
 			line = first - distance
 		}
-		if line < 0 || line >= lines.Lines() {
+		if line < 0 || line >= lines.Lines() || related[line] {
 			continue
 		}
 		original := lines.Content(line)
@@ -92,12 +94,66 @@ func (p *Planter) Plant(text string, keep Span, above bool) (Planted, bool, erro
 			planted.Keep, planted.margin = Span{keep.Start + grown, keep.End + grown}, start
 		}
 		verdicts++
-		if verdict, err := p.judge.Check(planted.Text); err != nil || !verdict.Valid {
-			return planted, err == nil, err
+		if broken, err := p.isBroken(planted); broken || err != nil {
+			return planted, broken, err
 		}
 		try += 9 - try%10
 	}
 	return Planted{}, false, nil
+}
+
+// related returns the lines near first and last that belong to the same statements as they do:
+// those with no boundary of a statement in between, and those with the other halves of their brackets.
+func (p *Planter) related(text *source.Text, first, last int) map[int]bool {
+	furthest := distances[len(distances)-1][1]
+	m := p.language.NewMachine(pda.Options{History: true})
+	var before []pda.State // each line, and the end of the file
+	for line := range min(text.Lines(), last+furthest+1) {
+		before = append(before, m.Save())
+		if !m.Feed(text.Line(line)) {
+			return nil
+		}
+		m.Forgive()
+	}
+	before = append(before, m.Save())
+	isBoundary := func(line int) bool {
+		m.Restore(before[line])
+		return m.Region() == pda.Code && m.Feed(source.Indentation(text.Line(line))+"x") && m.BetweenUnits()
+	}
+	related := map[int]bool{}
+	for line := first; line > max(first-furthest, 0) && !isBoundary(line); line-- {
+		related[line-1] = true
+	}
+	for line := last + 1; line < len(before)-1 && !isBoundary(line); line++ {
+		related[line] = true
+	}
+	nesting := func(line int) int { return p.inspector.Nesting(before[line]) }
+	outermost := nesting(first)
+	for line := first + 1; line <= last+1; line++ {
+		outermost = min(outermost, nesting(line))
+	}
+	for line, open := first-1, nesting(first); line >= 0 && open > outermost; line-- {
+		if nesting(line) < open {
+			related[line], open = true, nesting(line)
+		}
+	}
+	for line, open := last+1, nesting(last+1); line < len(before)-1 && open > outermost; line++ {
+		if nesting(line+1) < open {
+			related[line], open = true, nesting(line+1)
+		}
+	}
+	return related
+}
+
+// isBroken reports whether the judge refuses the text both with and without the kept span:
+// a closer too many would mend a file whose span, once cut, holds one.
+func (p *Planter) isBroken(planted Planted) (bool, error) {
+	text, keep := planted.Text, planted.Keep
+	verdict, err := p.judge.Check(text)
+	if err == nil && !verdict.Valid && strings.ContainsAny(text[keep.Start:keep.End], "()[]{}"+p.language.Quotes) {
+		verdict, err = p.judge.Check(text[:keep.Start] + text[keep.End:])
+	}
+	return err == nil && !verdict.Valid, err
 }
 
 // A breakage rewrites a line, given as its indentation and its code. It may return it unchanged.

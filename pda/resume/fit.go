@@ -14,9 +14,7 @@ import (
 // It follows the suffix to the first line that is level with one above the cursor, where the
 // two must be inside as many brackets.
 func (r *reading) fits(p place, o *obstacle) bool {
-	if p.inLongText() && p.state.Hash() == r.above.state.Hash() {
-		return true // it stayed within a comment or string
-	}
+	inText := p.inLongText()
 	failed, end := r.lineOf(o), min(r.text.Lines(), r.cursor.Line+horizon)
 	if o != nil && o.fault != 0 {
 		failed = end
@@ -29,9 +27,13 @@ func (r *reading) fits(p place, o *obstacle) bool {
 		if code := r.code(p, text); code != "" {
 			s, indent := shapeOf(p, text, code), source.Indentation(text)
 			switch {
-			case below == nil && s.indent <= r.own.indent && r.leavesAsFound(p, indent):
+			case inText && below == nil && line == failed:
+				return false // what ended its string may have been meant to begin another
+			case below == nil && s.indent <= r.own.indent && r.leavesAsFound(p, indent),
+				r.language.Offside && line < failed && p.nesting == 0 && r.beginsUnit(p, indent):
 				return true
-			case below == nil && (line == failed && !r.atRest(p, indent) || r.lacksHeader(p, s, indent)):
+			case below == nil && (line == failed && !r.atRest(p, indent) && !isCloser(code[0]) ||
+				line == r.cursor.Line+1 && r.lacksHeader(p, s, indent)):
 				return false
 			case r.isLabel(code):
 				if below == nil && line < failed && !r.opensNothing(p) {
@@ -47,7 +49,7 @@ func (r *reading) fits(p place, o *obstacle) bool {
 			case line == failed:
 				return r.precedesBroken(p, s, code)
 			default:
-				if agrees, known := r.agrees(s); known || !agrees {
+				if agrees, known := r.agrees(s); !r.language.Offside && (known || !agrees) {
 					return agrees
 				}
 				below, floor = below.then(s, line), s
@@ -81,7 +83,10 @@ func (r *reading) agrees(s shape) (agrees, known bool) {
 		}
 	}
 	l := outline.within(s.indent)
-	return outline.fits(s), l != nil && l.indent == s.indent && s.indent <= r.own.indent
+	if l != nil && l.indent == s.indent {
+		return s.nesting == l.nesting, s.indent <= r.own.indent
+	}
+	return l == nil || s.nesting >= l.nesting, false
 }
 
 // leavesAsFound reports whether p is after a whole statement in the cursor's own block.
@@ -92,7 +97,8 @@ func (r *reading) leavesAsFound(p place, indent string) bool {
 
 // lacksHeader reports whether the next line is a body, and the suggestion opened none.
 func (r *reading) lacksHeader(p place, next shape, indent string) bool {
-	return next.indent > r.own.indent && p.nesting <= r.own.nesting && !r.language.Offside &&
+	return next.indent > r.own.indent+1 && p.nesting <= r.own.nesting && !r.language.Offside &&
+		(!r.hint.firm || r.code(r.above.place, r.line) != "") &&
 		r.beginsUnit(p, indent) && r.inspector.LastLiteral(p.state) != ":" && p.state.Hash() != r.opening
 }
 
@@ -118,7 +124,11 @@ func (r *reading) ownShape() shape {
 	s := shape{indent: columns(r.line), nesting: r.above.nesting - r.hint.closed}
 	if outline := r.above.outline; !r.hint.firm && outline != nil {
 		// Its indentation is yet to be settled: take it to carry on from the line above.
-		s.indent = max(s.indent, outline.indent)
+		expected := outline.indent
+		if isOpener(outline.last) || outline.last == ':' {
+			expected += columns(r.language.Indent)
+		}
+		s.indent = max(s.indent, expected)
 	}
 	return s
 }
@@ -153,7 +163,5 @@ func (r *reading) complete(p place, indent string) bool {
 
 // atRest reports whether p is after a whole statement, header or element of a list.
 func (r *reading) atRest(p place, indent string) bool {
-	last := r.inspector.LastLiteral(p.state)
-	return r.complete(p, indent) || p.region == pda.Code && p.nesting > 0 &&
-		(last == "," || !r.read(p.state, indent+r.closers(p, 1)).state.Dead())
+	return r.complete(p, indent) || r.betweenElements(p)
 }

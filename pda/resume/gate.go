@@ -35,6 +35,8 @@ const (
 	maxObstacles = 2000
 	// horizon is how far below the cursor the layout is consulted.
 	horizon = 400
+	// clearLead is how many lines further than a suggestion a rival must get.
+	clearLead = 3
 )
 
 func (s *Site) newReading(above checkpoint) *reading {
@@ -100,11 +102,11 @@ func (r *reading) excuses(after place, o *obstacle) bool {
 				rivals[i] = r.beyond(rivals[i], &r.budget)
 			}
 			switch rival := rivals[i]; {
-			case r.lineOf(rival) > line || r.lineOf(rival) == line && o.fault == 0 && rival.fault != 0:
+			case r.outruns(rival, o):
 				return false
 			case r.lineOf(rival) == line && rival.fault != 0:
 				shared = shared || rival.fault == o.fault
-				alike = alike && rival.resume.state.Hash() == o.resume.state.Hash()
+				alike = alike && rival.after.state.Hash() == o.after.state.Hash()
 			}
 		}
 		if o.fault == 0 {
@@ -121,10 +123,25 @@ func (r *reading) excuses(after place, o *obstacle) bool {
 	return false
 }
 
+// outruns reports whether a rival shows that obstacle o can be avoided. One that dies soon after
+// a syntax error shows little, and one that dies of a string has only hidden code inside another.
+func (r *reading) outruns(rival, o *obstacle) bool {
+	switch ahead := r.lineOf(rival) - r.lineOf(o); {
+	case rival == nil:
+		return true
+	case rival.before.inLongText():
+		return false
+	case o.fault != 0:
+		return ahead > 0
+	default:
+		return ahead > clearLead || ahead >= 0 && rival.fault != 0
+	}
+}
+
 // afterSequel supplies the later statement that a reading died for want of, if that is why it did.
 func (r *reading) afterSequel(o *obstacle) (next *obstacle, needed bool) {
-	for _, p := range r.sequels(r.onNewLine(o.resume, o.fromEnd == 0), r.levels()) {
-		if next := r.probe(p, r.lineOf(o), &r.budget); r.lineOf(next) > r.lineOf(o) || p.state.Hash() != o.resume.state.Hash() && next.fault == 0 {
+	for _, p := range r.sequels(r.onNewLine(o.before, o.fromEnd == 0), r.levels()) {
+		if next := r.probe(p, r.lineOf(o), &r.budget); r.lineOf(next) > r.lineOf(o) || p.state.Hash() != o.before.state.Hash() && next.fault == 0 {
 			return next, true
 		}
 	}
@@ -161,11 +178,12 @@ func (r *reading) hadFault(o *obstacle) bool {
 		for n := 0; n < maxObstacles && r.lineOf(old) < line && old.fault != 0; n++ {
 			old = r.beyond(old, &r.budget)
 		}
-		if r.lineOf(old) > next || old.fault != 0 {
+		if r.lineOf(old) > line || r.lineOf(old) == line && old.fault != 0 {
 			return r.lineOf(old) == line && old.fault == o.fault
 		}
 	}
-	return false
+	// No other reading gets there. A fault within one line of a later statement is that line's own.
+	return o.fromEnd > 0 && r.beginsUnit(o.before, source.Indentation(r.text.Line(line)))
 }
 
 // before returns the place before the line of a level.
@@ -224,8 +242,20 @@ func (r *reading) rivalLines(yield func(string) bool) {
 	}
 	recovery, indent, code := &r.language.Recovery, source.Indentation(r.line), strings.TrimSpace(r.line)
 	indents := []string{indent}
-	if code == "" && r.language.Offside {
+	if !r.hint.firm && r.language.Offside {
 		indents = r.indents(r.above.outline)
+	}
+	if next := r.nextCode(r.cursor.Line + 1); next < r.text.Lines() && columns(r.text.Line(next)) > columns(indent) {
+		for _, opener := range []string{"x(", "x = [", "x = {"} {
+			if !yield(indent + opener + "\n") {
+				return
+			}
+		}
+	}
+	for _, quote := range strings.Split(r.language.Quotes, "") {
+		if long := strings.Repeat(quote, 3); (r.above.inLongText() || strings.Contains(code, quote)) && !yield(indent+long+"\n") {
+			return
+		}
 	}
 	// A single word may be the start of any header.
 	open := !strings.ContainsFunc(code, func(c rune) bool { return !unicode.IsLetter(c) })

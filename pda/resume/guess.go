@@ -44,7 +44,8 @@ func (s *Site) withGuesses(literal *reading) []*reading {
 	var first, best *reading
 	tried := 0
 	for _, c := range slices.Concat(s.reposition(above), d.guessesAt(s.hint)) {
-		tidier := above.lost || leftOpen && d.suits(c, s.hint) || c.misfits.total() < above.misfits.total()
+		tidier := !above.inLongText() &&
+			(above.lost || leftOpen && d.suits(c, s.hint) || c.misfits.total() < above.misfits.total())
 		if tried < maxGuesses && (tidier || typedFails || above.inLongText()) && s.takesTyped(c) {
 			tried++
 			guess := s.newReading(c)
@@ -74,7 +75,7 @@ func (s *Site) withGuesses(literal *reading) []*reading {
 // diesInLongText reports whether the string or comment around the cursor seems to have no end of its own.
 func (r *reading) diesInLongText() bool {
 	o := r.probe(r.above.place, r.cursor.Line+1, &r.budget)
-	return o != nil && o.resume.inLongText()
+	return o != nil && o.before.inLongText()
 }
 
 // takesTyped reports whether the bytes before the cursor can follow c, at some indentation.

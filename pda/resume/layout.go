@@ -177,6 +177,12 @@ func (d *Document) beginsUnit(p place, indent string) bool {
 	return m.BetweenUnits()
 }
 
+// betweenElements reports whether p is in brackets, before the first element or after a comma.
+func (d *Document) betweenElements(p place) bool {
+	last := d.inspector.LastLiteral(p.state)
+	return p.region == pda.Code && p.nesting > 0 && (last == "," || last != "" && isOpener(last[0]))
+}
+
 // sequels returns the places after each later statement that the one before p is waiting for.
 func (d *Document) sequels(p place, indents []string) []place {
 	// A modifier is no statement, though a declaration may follow it as one follows an annotation.

@@ -35,8 +35,8 @@ type obstacle struct {
 	// fromEnd locates the line, which edits above do not move. Zero is the end of the file.
 	fromEnd int
 	fault   uint64 // zero for a syntax error
-	// resume is after the line for a fault, and before it for a syntax error.
-	resume place
+	// before and after are on either side of the line. After a syntax error there is nothing.
+	before, after place
 }
 
 // ways is how many steps a line keeps: the buffer's own, and a few that suggestions lead to.
@@ -154,12 +154,8 @@ func (d *Document) probe(from place, line int, budget *int) (found *obstacle) {
 		}
 		*budget -= len(d.text.Line(line))
 		path = append(path, s)
-		if s.state.Dead() {
-			found = &obstacle{fromEnd, 0, from}
-			break
-		}
-		if s.fault != 0 {
-			found = &obstacle{fromEnd, s.fault, s.place}
+		if s.state.Dead() || s.fault != 0 {
+			found = &obstacle{fromEnd, s.fault, from, s.place}
 			break
 		}
 		from = s.place
@@ -177,7 +173,7 @@ func (d *Document) end(from place) *obstacle {
 	if m.Restore(from.state); m.End() {
 		return nil
 	}
-	return &obstacle{0, m.Faults(), from}
+	return &obstacle{fault: m.Faults(), before: from}
 }
 
 // beyond returns the obstacle after a fault.
@@ -185,5 +181,5 @@ func (d *Document) beyond(o *obstacle, budget *int) *obstacle {
 	if o.fromEnd == 0 {
 		return nil
 	}
-	return d.probe(o.resume, d.lineOf(o)+1, budget)
+	return d.probe(o.after, d.lineOf(o)+1, budget)
 }

@@ -95,7 +95,10 @@ func (s *search) run() {
 		}
 		s.insertBefore(line)
 	}
-	s.dropStatements()
+	// A string that is open at the cursor is a mistake only if what it holds is code.
+	if s.failed < s.toward.line || !s.checkpoints[s.failed].inLongText() {
+		s.dropStatements()
+	}
 	slices.SortStableFunc(s.found, compareTrials)
 }
 
@@ -113,6 +116,7 @@ func (s *search) suspects() []int {
 		if s.checkpoints[line].inLongText() && !s.checkpoints[line-1].inLongText() {
 			if found++; here.inLongText() || found == 1 && s.failed-line < lookahead {
 				suspect(int32(line - 1))
+				suspect(int32(s.brokenQuote(line)))
 			}
 		}
 	}
@@ -136,6 +140,16 @@ func (s *search) suspects() []int {
 		}
 	}
 	return lines
+}
+
+// brokenQuote returns the first line from this one on that may have been meant to end its string.
+func (s *search) brokenQuote(line int) int {
+	for ; line < s.failed && s.checkpoints[line].inLongText(); line++ {
+		if text := strings.TrimSpace(s.text.Line(line)); text != "" && strings.Contains(s.language.Quotes, text[len(text)-1:]) {
+			break
+		}
+	}
+	return line
 }
 
 // replaceLine tries whole lines in place of one.
@@ -167,11 +181,18 @@ func (s *search) editLine(line int) {
 	if len(text) > maxEditedLine {
 		return
 	}
+	if code := s.code(before.place, text); code != "" {
+		text = source.Indentation(text) + code
+	}
 	try := func(text string, cost int) { s.try(edit{line, line + 1, text + "\n", cost}) }
 	if after := s.read(before.state, text); !after.state.Dead() && after.nesting > before.nesting {
 		closers := s.closers(after.place, after.nesting-before.nesting)
 		for _, ending := range []string{"", ";", s.language.BlockOpener} {
 			try(text+closers+ending, costClose)
+		}
+		// A header keeps its last sign, and a brace there stays open.
+		if head, found := strings.CutSuffix(text, s.language.BlockOpener); found {
+			try(head+strings.TrimPrefix(closers, "}")+s.language.BlockOpener, costClose)
 		}
 	}
 	for _, ending := range []string{";", ",", s.language.BlockOpener, " ("} {
@@ -180,14 +201,21 @@ func (s *search) editLine(line int) {
 	indent := source.Indentation(text)
 	if s.language.Offside && before.region == pda.Code {
 		for _, other := range s.indents(before.outline) {
-			try(other+text[len(indent):], costStandIn)
+			if columns(other)%columns(s.language.Indent) == 0 {
+				try(other+text[len(indent):], costLexeme)
+			} else {
+				try(other+text[len(indent):], costInsertLine)
+			}
 		}
 	}
 	cuts := s.lexemeStarts(text, len(indent))
-	for i := 1; i < len(cuts); i++ {
-		try(text[:cuts[i-1]]+text[cuts[i]:], costLexeme)
-		if i > 1 {
-			try(text[:cuts[i-2]]+text[cuts[i]:], costLexeme)
+	for i, from := range cuts {
+		for _, to := range cuts[i+1 : min(i+3, len(cuts))] {
+			if i == 0 && (isWord(text[from]) || to == len(text)) {
+				try(text[:from]+text[to:], costDrop) // the first word says what the line is for
+			} else {
+				try(text[:from]+text[to:], costLexeme)
+			}
 		}
 	}
 	// Something is missing within two lexemes of where the automaton stops.
@@ -309,7 +337,7 @@ func (s *search) try(e edit) {
 		if line == s.toward.line {
 			next.outline, next.misfits = at.outline, at.misfits // the patch only inserts
 		}
-		if at = next; line == e.to-1 && !s.isNew(e, at) {
+		if at = next; line == e.to-1 && (s.hidesCode(e, at) || !s.isNew(e, at)) {
 			return
 		}
 	}
@@ -330,8 +358,20 @@ func (s *search) try(e edit) {
 
 // rests reports whether c is after a whole statement, header or element of a list.
 func (s *search) rests(c checkpoint) bool {
-	return c.nesting > 0 && s.inspector.LastLiteral(c.state) == "," ||
+	return s.betweenElements(c.place) ||
 		slices.ContainsFunc(s.indents(c.outline), func(indent string) bool { return s.beginsUnit(c.place, indent) })
+}
+
+// hidesCode reports whether an edit opens a long string that the line showed no sign of.
+// Such an edit reads far, but only because it reads nothing.
+func (s *search) hidesCode(e edit, after checkpoint) bool {
+	if after.region != pda.LongString || s.checkpoints[e.from].inLongText() {
+		return false
+	}
+	text := s.text.Line(e.to - 1)
+	return !slices.ContainsFunc(strings.Split(s.language.Quotes, ""), func(quote string) bool {
+		return strings.HasSuffix(strings.TrimSpace(text), quote) || strings.Contains(text, quote+quote)
+	})
 }
 
 // isNew reports whether no cheaper edit has had the same effect, and none at all no effect.
@@ -359,7 +399,11 @@ func (d *Document) suits(c checkpoint, h hint) bool {
 	// Level with a statement, it should begin one too.
 	if l := c.outline.within(indent); h.closed == 0 && l != nil && l.indent == indent &&
 		d.beginsUnit(d.trail.checkpoints[min(int(l.line), len(d.trail.checkpoints)-1)].place, h.indent) {
-		return d.beginsUnit(c.place, h.indent)
+		return d.beginsUnit(c.place, h.indent) || len(d.sequels(c.place, d.indents(c.outline))) > 0
+	}
+	// Deeper than a whole statement, it should be in a block.
+	if l := c.outline; l != nil && indent > l.indent && c.nesting == l.nesting && !d.language.Offside {
+		return !d.beginsUnit(c.place, h.indent)
 	}
 	return !d.read(c.state, h.indent+"x").state.Dead()
 }
