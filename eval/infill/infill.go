@@ -200,7 +200,7 @@ func (r *run) tryWrong(g *gap, middles []string, planted *Planted) error {
 		valid, err := r.parses(result)
 		waiting := false
 		if err == nil && !valid && scope == resume.Local {
-			waiting, err = r.isWaiting(result, end)
+			waiting, err = Waits(r.language, r.judge, result, source.New(result).PositionAt(end).Line)
 		}
 		switch {
 		case err != nil:
@@ -218,28 +218,27 @@ func (r *run) tryWrong(g *gap, middles []string, planted *Planted) error {
 	return nil
 }
 
-// isWaiting reports whether text parses once a line is added after the one that holds offset:
-// a statement that an earlier one needs, or the braces of blocks that were left open.
-func (r *run) isWaiting(text string, offset int) (bool, error) {
+// Waits reports whether the judge takes text once one line is added after the given one:
+// a statement that an earlier one needs, or the closers of brackets that were left open.
+func Waits(l *pda.Language, j *judge.Judge, text string, line int) (bool, error) {
 	lines := source.New(text)
-	line := lines.PositionAt(offset).Line
 	end := source.Position{Line: line, Byte: len(lines.Content(line))}
 	var additions []string
-	for indent := source.Indentation(lines.Line(line)); ; indent = indent[:len(indent)-len(r.language.Indent)] {
-		for _, sequel := range r.language.Recovery.Sequels {
+	for indent := source.Indentation(lines.Line(line)); ; indent = indent[:len(indent)-len(l.Indent)] {
+		for _, sequel := range l.Recovery.Sequels {
 			additions = append(additions, indent+sequel)
 		}
-		if !r.language.Offside || len(indent) < len(r.language.Indent) {
+		if !l.Offside || len(indent) < len(l.Indent) {
 			break
 		}
 	}
-	for braces := 1; braces <= maxCutLines && !r.language.Offside; braces++ {
+	for braces := 1; braces <= maxCutLines && !l.Offside; braces++ {
 		additions = append(additions, strings.Repeat("}", braces))
 	}
-	additions = append(additions, ")", "]", "})", ");", "},", "};")
-	for _, addition := range additions {
-		if valid, err := r.parses(lines.Replace(source.Range{Start: end, End: end}, "\n"+addition).String()); valid || err != nil {
-			return valid, err
+	for _, addition := range append(additions, ")", "]", "})", ");", "},", "};", "});") {
+		verdict, err := j.Check(lines.Replace(source.Range{Start: end, End: end}, "\n"+addition).String())
+		if verdict.Valid || err != nil {
+			return verdict.Valid, err
 		}
 	}
 	return false, nil

@@ -14,7 +14,7 @@ import (
 // It follows the suffix to the first line that is level with one above the cursor, where the
 // two must be inside as many brackets.
 func (r *reading) fits(p place, o *obstacle) bool {
-	inText := p.inLongText()
+	opensText := p.inLongText() && p.state.Hash() != r.above.state.Hash()
 	failed, end := r.lineOf(o), min(r.text.Lines(), r.cursor.Line+horizon)
 	if o != nil && o.fault != 0 {
 		failed = end
@@ -27,7 +27,7 @@ func (r *reading) fits(p place, o *obstacle) bool {
 		if code := r.code(p, text); code != "" {
 			s, indent := shapeOf(p, text, code), source.Indentation(text)
 			switch {
-			case inText && below == nil && line == failed:
+			case opensText && below == nil && line == failed:
 				return false // what ended its string may have been meant to begin another
 			case below == nil && s.indent <= r.own.indent && r.leavesAsFound(p, indent),
 				r.language.Offside && line < failed && p.nesting == 0 && r.beginsUnit(p, indent):
@@ -161,7 +161,7 @@ func (r *reading) complete(p place, indent string) bool {
 	return r.beginsUnit(p, indent) || r.language.Offside && r.beginsUnit(p, "") || len(r.sequels(p, r.levels())) > 0
 }
 
-// atRest reports whether p is after a whole statement, header or element of a list.
+// atRest reports whether p is after a whole statement or header, or an element of a list begun above.
 func (r *reading) atRest(p place, indent string) bool {
-	return r.complete(p, indent) || r.betweenElements(p)
+	return r.complete(p, indent) || r.betweenElements(p) && r.opensNothing(p)
 }

@@ -1,7 +1,6 @@
 package resume
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -191,82 +190,4 @@ func (r *reading) before(l *level) place {
 	// Warm may have repaired the lines above with the cursor's own in view. This cannot fail: At did it.
 	_ = r.extend(r.cursor.Line, r.hint)
 	return r.trail.checkpoints[l.line].place
-}
-
-// allRivals returns the first obstacles of the reading's rivals and its witnesses'.
-func (r *reading) allRivals() []*obstacle {
-	all := slices.Clone(r.findRivals())
-	for _, witness := range r.witnesses {
-		all = append(all, witness.findRivals()...)
-	}
-	return all
-}
-
-// reach returns the furthest line on which a rival meets its first obstacle.
-func (r *reading) reach() int {
-	reach := r.cursor.Line
-	for _, o := range r.findRivals() {
-		reach = max(reach, min(r.lineOf(o), r.text.Lines()+1))
-	}
-	return reach
-}
-
-func (r *reading) findRivals() []*obstacle {
-	if r.hasRivals {
-		return r.rivals
-	}
-	r.hasRivals = true
-	seen := map[uint64]bool{}
-	for text := range r.rivalLines {
-		after := r.read(r.above.state, text)
-		if after.state.Dead() || seen[after.state.Hash()] {
-			continue
-		}
-		seen[after.state.Hash()] = true
-		o := r.probe(after.place, r.cursor.Line+1, &r.budget)
-		// A rival that makes up for a bracket missing elsewhere proves nothing.
-		if text != r.line && !r.fits(after.place, o) {
-			continue
-		}
-		if r.rivals = append(r.rivals, o); o == nil {
-			break
-		}
-	}
-	return r.rivals
-}
-
-// rivalLines yields the trivial lines that might be what the cursor's is meant to be.
-func (r *reading) rivalLines(yield func(string) bool) {
-	if !yield(r.line) || !yield("\n") {
-		return
-	}
-	recovery, indent, code := &r.language.Recovery, source.Indentation(r.line), strings.TrimSpace(r.line)
-	indents := []string{indent}
-	if !r.hint.firm && r.language.Offside {
-		indents = r.indents(r.above.outline)
-	}
-	if next := r.nextCode(r.cursor.Line + 1); next < r.text.Lines() && columns(r.text.Line(next)) > columns(indent) {
-		for _, opener := range []string{"x(", "x = [", "x = {"} {
-			if !yield(indent + opener + "\n") {
-				return
-			}
-		}
-	}
-	for _, quote := range strings.Split(r.language.Quotes, "") {
-		if long := strings.Repeat(quote, 3); (r.above.inLongText() || strings.Contains(code, quote)) && !yield(indent+long+"\n") {
-			return
-		}
-	}
-	// A single word may be the start of any header.
-	open := !strings.ContainsFunc(code, func(c rune) bool { return !unicode.IsLetter(c) })
-	for _, indent := range indents {
-		if !yield(indent + recovery.Filler + "\n") {
-			return
-		}
-		for _, standIn := range recovery.StandIns {
-			if (standIn.For.MatchString(code) || open && standIn.For.MatchString("")) && !yield(indent+standIn.Text+"\n") {
-				return
-			}
-		}
-	}
 }

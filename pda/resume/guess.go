@@ -45,8 +45,9 @@ func (s *Site) withGuesses(literal *reading) []*reading {
 	tried := 0
 	for _, c := range slices.Concat(s.reposition(above), d.guessesAt(s.hint)) {
 		tidier := !above.inLongText() &&
-			(above.lost || leftOpen && d.suits(c, s.hint) || c.misfits.total() < above.misfits.total())
-		if tried < maxGuesses && (tidier || typedFails || above.inLongText()) && s.takesTyped(c) {
+			(above.lost || typedFails || leftOpen && (d.suits(c, s.hint) || !d.rests(above) && d.rests(c)) ||
+				c.misfits.total() < above.misfits.total())
+		if tried < maxGuesses && (tidier || above.inLongText()) && s.takesTyped(c) {
 			tried++
 			guess := s.newReading(c)
 			// Where the layout shows that something is wrong, the suffix need only not object.

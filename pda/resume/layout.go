@@ -180,7 +180,17 @@ func (d *Document) beginsUnit(p place, indent string) bool {
 // betweenElements reports whether p is in brackets, before the first element or after a comma.
 func (d *Document) betweenElements(p place) bool {
 	last := d.inspector.LastLiteral(p.state)
-	return p.region == pda.Code && p.nesting > 0 && (last == "," || last != "" && isOpener(last[0]))
+	if p.region != pda.Code || p.nesting == 0 || last == "" || last != "," && !isOpener(last[0]) {
+		return false
+	}
+	closer := d.closers(p, 1)
+	return !d.read(p.state, closer).state.Dead() || !d.read(p.state, "x"+closer).state.Dead() || closer == ")"
+}
+
+// rests reports whether c is after a whole statement, header or element of a list.
+func (d *Document) rests(c checkpoint) bool {
+	return d.betweenElements(c.place) ||
+		slices.ContainsFunc(d.indents(c.outline), func(indent string) bool { return d.beginsUnit(c.place, indent) })
 }
 
 // sequels returns the places after each later statement that the one before p is waiting for.

@@ -346,7 +346,9 @@ func (s *search) try(e edit) {
 	}
 	t := trial{edit: e, reached: min(line, end), last: at, disorder: 2 * at.misfits.total()}
 	t.stuck = line < min(s.failed+maxSuspects, end)
-	if at.inLongText() || t.reached == s.toward.line && (s.toward.firm && !s.suits(at, s.toward) || !s.rests(at)) {
+	if at.inLongText() {
+		t.disorder += 2
+	} else if t.reached == s.toward.line && (s.toward.firm && !s.suits(at, s.toward) || !s.rests(at)) {
 		t.disorder++
 	}
 	if e.cost == costDropMany {
@@ -354,12 +356,6 @@ func (s *search) try(e edit) {
 		t.disorder += 3 + 2*hidden
 	}
 	s.found = append(s.found, t)
-}
-
-// rests reports whether c is after a whole statement, header or element of a list.
-func (s *search) rests(c checkpoint) bool {
-	return s.betweenElements(c.place) ||
-		slices.ContainsFunc(s.indents(c.outline), func(indent string) bool { return s.beginsUnit(c.place, indent) })
 }
 
 // hidesCode reports whether an edit opens a long string that the line showed no sign of.
