@@ -6,6 +6,7 @@ func evalCommand() *cobra.Command {
 	return commandGroup("eval", "Run the benchmarks", []*cobra.Command{
 		// One line for each benchmark.
 		evalInfillCommand(),
+		evalLinesCommand(),
 	})
 }
 
