@@ -101,7 +101,7 @@ func (e *Engine) write(ctx context.Context, progress func(int), prepare func(*be
 			if err != nil {
 				return err
 			}
-			d := newDecoder(model, t)
+			d := newDecoder(model, t, b.config.Without)
 			s, err = d.search(ctx, progress)
 			if d.close(); !t.gate.Outdated() || ctx.Err() != nil {
 				return err

@@ -26,10 +26,12 @@ type bench struct {
 // retryAfter spares a damaged model a fresh attempt at every keystroke.
 const retryAfter = 5 * time.Second
 
-// A loadedModel is a model with the engine's indexes of its vocabulary.
+// A loadedModel is a model with all that the engine keeps in terms of its tokens.
 type loadedModel struct {
 	models.Model
-	pieces pieceIndex
+	pieces  pieceIndex
+	drafter *drafter
+	rows    rowMemory
 }
 
 func (b *bench) configure(config Config, retry bool) {
@@ -55,7 +57,7 @@ func (b *bench) load() (*loadedModel, error) {
 		b.report(Status{State: Failed, Err: err})
 		return nil, err
 	}
-	b.model, b.lastUse = &loadedModel{model, newPieceIndex(model.Vocabulary())}, time.Now()
+	b.model, b.lastUse = &loadedModel{Model: model, pieces: newPieceIndex(model.Vocabulary()), drafter: newDrafter()}, time.Now()
 	b.report(Status{State: Loaded, Model: model.Info().Name, Device: model.Info().Device})
 	return b.model, nil
 }

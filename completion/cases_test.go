@@ -17,8 +17,12 @@ import (
 
 const cursorMark = "▮"
 
+func opening(model models.Model) func(context.Context, models.Options) (models.Model, error) {
+	return func(context.Context, models.Options) (models.Model, error) { return model, nil }
+}
+
 func newEngine(t testing.TB, model models.Model) *completion.Engine {
-	e := completion.New(completion.Config{Open: func(context.Context, models.Options) (models.Model, error) { return model, nil }})
+	e := completion.New(completion.Config{Open: opening(model)})
 	t.Cleanup(e.Close)
 	return e
 }
@@ -158,11 +162,13 @@ func (c ghostCase) run(t *testing.T, infills bool, spell func(string) string) (p
 	r := request(t, cmp.Or(c.language, "python"), spell(c.buffer))
 	r.Invoked, r.Version = c.invoked, c.version
 	result := complete(t, newEngine(t, model), r)
+	prompts = model.Prompts()
+	prompts = prompts[:min(len(prompts), 1)] // any others are for requests foreseen
 	if c.want == "" || len(result.Suggestions) == 0 {
 		if c.want != "" || len(result.Suggestions) > 0 || result.Silence == "" || c.silence != "" && result.Silence != c.silence {
 			t.Errorf("got %+v, want %q %s", result, c.want, c.silence)
 		}
-		return model.Prompts()
+		return prompts
 	}
 	s := result.Suggestions[0]
 	if strings.Contains(s.Text, "\r") || s.Range.Start.Line != r.Cursor.Line || s.Range.End.Line != r.Cursor.Line ||
@@ -180,7 +186,7 @@ func (c ghostCase) run(t *testing.T, infills bool, spell func(string) string) (p
 			t.Errorf("the placeholder spans %q", body)
 		}
 	}
-	return model.Prompts()
+	return prompts
 }
 
 // Every case must give the same prompt and suggestion however its file is saved, and with

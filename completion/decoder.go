@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"time"
 
 	"pushdown/models"
 	"pushdown/pda"
@@ -31,8 +30,13 @@ type decoder struct {
 	tail  []models.Input // the rest of it: at least one token, to get scores from
 	fed   []models.Input // what the sequence holds beyond the fixed part
 
-	hint    string // text that the model wrote here before; afterwards, what it has written now
-	timings Timings
+	fixedKey uint64           // the hash of the fixed part
+	latest   rowMemory        // the scores of the latest pass
+	seen     []models.TokenID // scratch space that begins with the fixed part
+
+	without  Routes
+	branches []branch
+	timings  Timings
 }
 
 // A candidate is a token that might come after some inputs.
@@ -43,11 +47,15 @@ type candidate struct {
 	logp  float64
 }
 
-func newDecoder(model *loadedModel, t *task) *decoder {
-	d := &decoder{task: t, model: model, prompt: t.prompt(model)}
+func newDecoder(model *loadedModel, t *task, without Routes) *decoder {
+	d := &decoder{task: t, model: model, prompt: t.prompt(model), without: without}
 	d.fixed = len(d.prompt.tokens) - 1 - model.worthHealing(d.prompt)
 	for _, token := range d.prompt.tokens[d.fixed:] {
 		d.tail = append(d.tail, models.Input{Token: token})
+	}
+	d.seen = slices.Clone(d.prompt.tokens[:d.fixed])
+	for _, token := range d.seen {
+		d.fixedKey = chain(d.fixedKey, token)
 	}
 	d.sequence = model.Begin(d.prompt.tokens[:d.fixed])
 	d.vocabulary = d.sequence.Vocabulary()
@@ -60,42 +68,10 @@ func (d *decoder) close() { d.sequence.Close() }
 
 // prefill puts a task's prompt into the model's cache.
 func prefill(ctx context.Context, model *loadedModel, t *task) error {
-	d := newDecoder(model, t)
+	d := newDecoder(model, t, Routes{})
 	defer d.close()
 	_, err := d.sequence.Extend(ctx, nil, 0)
 	return err
-}
-
-// advance makes a single beam hold inputs, and returns the scores after the last rows of them.
-func (d *decoder) advance(ctx context.Context, inputs []models.Input, rows int) ([]models.Scores, error) {
-	kept := d.rewind(inputs[:len(inputs)-rows])
-	scores, err := d.extend(ctx, [][]models.Input{inputs[kept:]}, rows)
-	if err != nil {
-		return nil, err
-	}
-	d.fed = inputs
-	return scores[0], nil
-}
-
-// rewind rolls the sequence back to what it shares with inputs, and returns how much that is.
-func (d *decoder) rewind(inputs []models.Input) int {
-	kept := 0
-	for kept < min(len(d.fed), len(inputs)) && d.fed[kept] == inputs[kept] {
-		kept++
-	}
-	if kept < len(d.fed) {
-		d.sequence.Truncate(d.fixed + kept)
-		d.fed = d.fed[:kept]
-	}
-	return kept
-}
-
-func (d *decoder) extend(ctx context.Context, in [][]models.Input, rows int) ([][]models.Scores, error) {
-	began := time.Now()
-	scores, err := d.sequence.Extend(ctx, in, rows)
-	d.timings.Model += time.Since(began)
-	d.timings.Passes++
-	return scores, err
 }
 
 // candidates yields the tokens that are not out of the question, likeliest first.

@@ -33,6 +33,17 @@ type Config struct {
 	OnStatus func(Status)
 	// IdleRelease is how long an unused model stays in memory. Zero means for ever.
 	IdleRelease time.Duration
+	// Without turns routes off, so that a benchmark can tell what each gains.
+	Without Routes
+}
+
+// Routes names the ways in which the engine saves time. None changes what it suggests.
+type Routes struct {
+	Drafts   bool // several tokens in a pass
+	Rows     bool // scores remembered from earlier requests
+	Prefill  bool // the prompt evaluated before the first key
+	NextLine bool // the line after a finished one prepared
+	Forks    bool // the likeliest other words prepared
 }
 
 // An Engine serves any number of buffers from one model. Its methods are safe for concurrent use.
@@ -56,7 +67,7 @@ func New(config Config) *Engine {
 // Configure changes the model for later requests, and lets a failed load be tried again.
 func (e *Engine) Configure(model models.Options, idleRelease time.Duration) {
 	if e.worker.configure(model, idleRelease) {
-		e.memory.clear()
+		e.memory.forget(nil)
 	}
 }
 
@@ -70,7 +81,7 @@ func (e *Engine) Close() {
 
 // Forget drops all that is known about a buffer.
 func (e *Engine) Forget(id string) {
-	e.memory.forget(id)
+	e.memory.forget(&id)
 	e.wordsMu.Lock()
 	e.wordBuffers.forget(id)
 	e.wordsMu.Unlock()
@@ -93,9 +104,12 @@ func (e *Engine) Prepare(file File, cursor source.Position) {
 		if err != nil || taskErr != nil {
 			return err
 		}
-		if err := prefill(ctx, model, t); err != nil {
-			return err
+		if !b.config.Without.Prefill {
+			if err := prefill(ctx, model, t); err != nil {
+				return err
+			}
 		}
+		model.drafter.study(ctx, model, file.Text, cursor.Line)
 		_ = b.buffers.document(file).Warm(ctx)
 		return nil
 	})
@@ -107,8 +121,10 @@ func (e *Engine) Ready(r Request) (Result, bool) {
 		return Result{}, false
 	}
 	selected := r.withSelection()
-	lines, ok := e.memory.recall(selected)
-	return r.result(selected, lines, NothingToAdd), ok
+	if a := e.memory.recall(selected); a != nil {
+		return r.result(selected, a), true
+	}
+	return Result{}, false
 }
 
 // Complete returns ghost text. It replaces any earlier call that is still waiting.
@@ -118,51 +134,59 @@ func (e *Engine) Complete(ctx context.Context, r Request) (Result, error) {
 	}
 	if result, ok := e.Ready(r); ok && !r.Invoked {
 		e.worker.supersede()
+		e.foresee(r)
 		return result, nil
 	}
 	var result Result
 	err := e.worker.do(ctx, keystroke, func(ctx context.Context, b *bench) error {
 		selected := r.withSelection()
-		lines, timings, err := e.suggest(ctx, b, selected)
-		silence := NothingToAdd
-		if err != nil && !errors.As(err, &silence) {
-			return err
+		a, timings, err := e.suggest(ctx, b, selected)
+		if err == nil {
+			result = r.result(selected, a)
+			result.Timings = timings
 		}
-		result = r.result(selected, lines, silence)
-		result.Timings = timings
-		return nil
+		return err
 	})
 	if err != nil {
 		return Result{}, err
 	}
+	e.foresee(r)
 	return result, nil
 }
 
-// suggest returns new versions of the cursor's line, or a Silence as the error.
-func (e *Engine) suggest(ctx context.Context, b *bench, r Request) (lines []*stop, timings Timings, err error) {
+// suggest works out the answer to a request, and remembers it.
+func (e *Engine) suggest(ctx context.Context, b *bench, r Request) (*answer, Timings, error) {
 	began := time.Now()
+	a := &answer{request: r}
+	a.typed, a.tail = splitLine(r.Text, r.Cursor)
 	t, err := b.task(r.File, r.Cursor)
 	if err == nil {
 		err = t.asGhostText(r)
 	}
-	if err != nil {
-		return nil, timings, err
+	if errors.As(err, &a.silence) {
+		e.memory.remember(a)
+		return a, Timings{Total: time.Since(began)}, nil
 	}
 	setup := time.Since(began)
 	model, err := b.load()
 	if err != nil {
-		return nil, timings, err
+		return nil, Timings{}, err
 	}
 	began = time.Now()
-	d := newDecoder(model, t)
-	d.hint = e.memory.hint(r)
-	lines, err = d.greedy(ctx, r.alternatives())
-	if d.close(); t.gate.Outdated() && ctx.Err() == nil {
+	d := newDecoder(model, t, b.config.Without)
+	a.lines, err = d.greedy(ctx, r.alternatives())
+	d.close()
+	switch {
+	case err != nil && !errors.As(err, &a.silence):
+		return nil, Timings{}, err
+	case t.gate.Outdated():
 		return e.suggest(ctx, b, r)
+	case len(a.lines) > 0:
+		a.forks = forksFrom(a.lines[0].line, d.branches)
 	}
-	e.memory.remember(r, lines, d.hint)
+	e.memory.remember(a)
 	d.timings.Total = setup + time.Since(began)
-	return lines, d.timings, err
+	return a, d.timings, nil
 }
 
 func (r Request) alternatives() int {
@@ -198,18 +222,15 @@ func (r Request) withSelection() Request {
 	return r
 }
 
-// result expresses new versions of the cursor's line as edits of the buffer that r was made for.
-func (r Request) result(selected Request, lines []*stop, silence Silence) Result {
+// result expresses an answer as edits of the buffer that r was made for.
+func (r Request) result(selected Request, a *answer) Result {
 	replaced := source.Range{Start: r.Cursor, End: r.Cursor}
 	if selected.Selected != nil {
 		replaced = selected.Selected.Range
 	}
-	var result Result
-	for _, s := range lines {
+	result := Result{Silence: a.silence}
+	for _, s := range a.lines {
 		result.Suggestions = append(result.Suggestions, s.suggestion(r.Text, replaced))
-	}
-	if len(lines) == 0 {
-		result.Silence = silence
 	}
 	return result
 }

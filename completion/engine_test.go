@@ -54,17 +54,53 @@ func TestTypingThroughNeedsNoModel(t *testing.T) {
 	model := modeltest.Saying("x = 0\ntotal = ", "sum(a, b)\n")
 	passes, e := countPasses(model), newEngine(t, model)
 	expect(t, complete(t, e, request(t, "python", "x = 0\ntotal = ▮\n")), "sum(a, b)")
+	e.Settle()
 	before := passes.Load()
 	expect(t, complete(t, e, request(t, "python", "x = 0\ntotal = su▮\n")), "m(a, b)")
 	expect(t, complete(t, e, request(t, "python", "x = 0\ntotal = sum(▮)\n")), "a, b")
-	expect(t, complete(t, e, request(t, "python", "x = 0\ntotal = sum(a, b)▮\n")))
-	if passes.Load() != before {
+	if e.Settle(); passes.Load() != before {
 		t.Error("typing into a suggestion ran the model")
 	}
+	expect(t, complete(t, e, request(t, "python", "x = 0\ntotal = sum(a, b)▮\n")))
 	for _, changed := range []string{"x = (\ntotal = su▮\n", "x = 0\ntotal = su▮\n)", "x = 0\ntotal = sx▮\n", "x = 0\ntotal = su▮ + 1\n"} {
 		if result, ok := e.Ready(request(t, "python", changed)); ok {
 			t.Errorf("%q was answered from memory with %q", changed, texts(result))
 		}
+	}
+}
+
+func TestLikelyRequestsArePreparedBetweenKeys(t *testing.T) {
+	model := &modeltest.Model{Scripts: []modeltest.Script{
+		{After: "total = ", Text: "a + 1\n", Probability: 0.7},
+		{After: "total = ", Text: "b + 2\nprint(total)\n", Probability: 0.6},
+	}}
+	e := newEngine(t, model)
+	expect(t, complete(t, e, request(t, "python", "total = ▮\n")), "a + 1")
+	for _, step := range [][2]string{{"total = b▮\n", " + 2"}, {"total = b + 2▮\n", ""}, {"total = b + 2\n▮\n", "print(total)"}} {
+		e.Settle()
+		r := request(t, "python", step[0])
+		if result, ok := e.Ready(r); !ok || strings.Join(texts(result), "") != step[1] {
+			t.Fatalf("%q: prepared %q, want %q", step[0], texts(result), step[1])
+		}
+		complete(t, e, r)
+	}
+}
+
+func TestRememberedScoresSaveThePassAtAMiss(t *testing.T) {
+	passes := func(without completion.Routes) int {
+		model := &modeltest.Model{Scripts: []modeltest.Script{
+			{After: "total=", Text: "name\n", Probability: 0.9}, {After: "total=", Text: "width\n", Probability: 0.8},
+		}}
+		without.Forks = true
+		e := completion.New(completion.Config{Open: opening(model), Without: without})
+		defer e.Close()
+		expect(t, complete(t, e, request(t, "python", "total=▮\n")), "name")
+		result := complete(t, e, request(t, "python", "total=w▮\n"))
+		expect(t, result, "idth")
+		return result.Timings.Passes
+	}
+	if with, without := passes(completion.Routes{}), passes(completion.Routes{Rows: true}); with != without-1 {
+		t.Errorf("%d passes with remembered scores, and %d without", with, without)
 	}
 }
 
@@ -242,7 +278,9 @@ func TestPromptStaysSteadyAsTheCursorMovesDown(t *testing.T) {
 	model := &modeltest.Model{}
 	e := newEngine(t, model)
 	for line := 100; line < len(lines); line++ {
-		complete(t, e, request(t, "python", strings.Join(lines[:line], "")+"v▮"))
+		r := request(t, "python", strings.Join(lines[:line], "")+"v▮")
+		r.Invoked = true // so that nothing is prepared
+		complete(t, e, r)
 	}
 	moves, prompts := 0, model.Prompts()
 	for i := 1; i < len(prompts); i++ {

@@ -22,18 +22,24 @@ const (
 	healedChoices = 24
 )
 
-// heal runs the first pass and returns the ways to go on, likeliest first. Their probabilities
-// are conditional on the typed text.
+// heal returns the ways to go on, likeliest first. Their probabilities are conditional on the typed text.
 func (d *decoder) heal(ctx context.Context) (iter.Seq[candidate], error) {
-	rows, err := d.advance(ctx, d.tail, len(d.tail))
-	if err != nil {
-		return nil, err
-	}
 	var choices []candidate
+	var scores models.Scores
 	var prefixLogp, total float64
-	last := len(rows) - 1
-	for i, scores := range rows {
+	last := len(d.tail) - 1
+	for i := range d.tail {
 		owed, mass := d.owed(i), 0.0
+		if scores, _ = d.known(d.tail[:i+1], true); scores == nil {
+			if owed == "" && d.outdoes(choices, prefixLogp) {
+				total += math.Exp(prefixLogp)
+				break
+			}
+			if err := d.evaluate(ctx, d.tail, len(d.tail)-i, d.firstDraft()); err != nil {
+				return nil, err
+			}
+			scores, _ = d.known(d.tail[:i+1], true)
+		}
 		for _, token := range d.covering(scores, owed) {
 			if i == last || token != d.tail[i+1].Token {
 				c := candidate{token, d.tail[:i+1], len(owed), prefixLogp + float64(scores.Score(token, 0))}
@@ -57,15 +63,42 @@ func (d *decoder) heal(ctx context.Context) (iter.Seq[candidate], error) {
 				return
 			}
 		}
+		if scores == nil {
+			return
+		}
 		// The grammar has refused all of those, so go further down the last row.
 		owed := d.owed(last)
-		for c := range candidates(rows[last], d.tail) {
+		for c := range candidates(scores, d.tail) {
+			seen := slices.ContainsFunc(choices, func(other candidate) bool { return other.token == c.token && len(other.after) > last })
 			c.typed, c.logp = len(owed), c.logp+prefixLogp-math.Log(total)
-			if strings.HasPrefix(d.vocabulary.Pieces[c.token], owed) && c.logp > leastLogp && !yield(c) {
+			if !seen && strings.HasPrefix(d.vocabulary.Pieces[c.token], owed) && c.logp > leastLogp && !yield(c) {
 				return
 			}
 		}
 	}, nil
+}
+
+// outdoes reports whether some allowed choice is likelier than the prompt's own spelling, and so
+// than anything that could follow it. The pass after that spelling is then not needed.
+func (d *decoder) outdoes(choices []candidate, spellingLogp float64) bool {
+	return !d.task.insistent && slices.ContainsFunc(choices, func(c candidate) bool {
+		if c.logp <= spellingLogp {
+			return false
+		}
+		// A comment might yet be refused as an escape.
+		next, ok := d.step(d.task.begin(), c)
+		return ok && next.region == d.task.region
+	})
+}
+
+// firstDraft guesses what follows the prompt as it is spelled.
+func (d *decoder) firstDraft() []models.Input {
+	if d.prompt.untold != "" {
+		return nil
+	}
+	h := d.task.begin()
+	h.inputs = d.tail
+	return d.draft(h)
 }
 
 // owed returns the typed bytes that come after the prompt's tail[i].

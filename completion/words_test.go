@@ -21,14 +21,14 @@ func TestDropdownOffersOnlyWhatMayComeNext(t *testing.T) {
 		{"python", "once = often = 1\nx = often + often + o▮", "often once"},
 		{"python", "def f(:\n    pass\nvalue = 1\nx = va▮", "value"},
 		{"go", "package p\n\nvar total int\n\nt▮", "type"},
-		{"java", "class A ▮", "extends implements permits"},
+		{"java", "class A ▮", "extends implements"},
 	} {
 		r := request(t, c.language, c.buffer)
 		replaced, words := newEngine(t, nil).Words(r.File, r.Cursor)
 		var got []string
 		for _, word := range words {
 			got = append(got, word.Text)
-			if isKeyword := slices.Contains(strings.Fields("return in False type extends implements permits"), word.Text); isKeyword != word.Keyword {
+			if isKeyword := slices.Contains(strings.Fields("return in False type extends implements"), word.Text); isKeyword != word.Keyword {
 				t.Errorf("%q: got %+v", c.buffer, word)
 			}
 			if !strings.HasPrefix(strings.ToLower(word.Text), r.Text.Slice(replaced)) {

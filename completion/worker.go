@@ -18,6 +18,7 @@ type priority int
 const (
 	keystroke priority = iota // only the newest is kept
 	action                    // starts again after an interruption
+	foresight                 // one is enough in the queue, and an interruption ends it
 	idle                      // only the newest is kept, and an interruption ends it
 	chore                     // brief, and never interrupted
 )
@@ -101,7 +102,11 @@ func (w *worker) submit(ctx context.Context, p priority, run func(context.Contex
 	switch p {
 	case keystroke:
 		w.discard(keystroke)
-		w.discard(idle) // it would only push this request's prompt out of the cache
+		w.discard(foresight)
+		// Idle work at another place would only push this request's prompt out of the cache.
+		w.discard(idle)
+	case foresight:
+		w.queue = slices.DeleteFunc(w.queue, func(j *job) bool { return j.priority == foresight })
 	case idle:
 		w.discard(idle)
 	}

@@ -73,4 +73,6 @@ type Scores interface {
 	Ranked() iter.Seq[TokenID]
 	// Score is the log-probability of a token that would lead to the given state.
 	Score(TokenID, pda.Label) float32
+	// Keep returns a copy that outlives the next Extend.
+	Keep() Scores
 }

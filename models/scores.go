@@ -20,6 +20,10 @@ type distribution struct {
 
 func (d *distribution) Score(token TokenID, _ pda.Label) float32 { return d.logProbabilities[token] }
 
+func (d *distribution) Keep() Scores {
+	return &distribution{logProbabilities: slices.Clone(d.logProbabilities)}
+}
+
 func (d *distribution) Ranked() iter.Seq[TokenID] {
 	return func(yield func(TokenID) bool) {
 		for i := range d.logProbabilities {

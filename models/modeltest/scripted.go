@@ -199,6 +199,8 @@ func (s scores) Score(id models.TokenID, _ pda.Label) float32 {
 	return float32(math.Log(max(s[id], 1e-12)))
 }
 
+func (s scores) Keep() models.Scores { return s }
+
 func (s scores) Ranked() iter.Seq[models.TokenID] {
 	ranked := make([]models.TokenID, len(vocabulary.Pieces))
 	for i := range ranked {

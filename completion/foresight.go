@@ -1,0 +1,130 @@
+package completion
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"pushdown/internal/source"
+)
+
+// Between keys the engine answers the requests that are likely to come next, exactly as it would
+// when they come, and leaves the answers in memory.
+
+const (
+	// likelyFork is the chance at which another way to go on is worth the work of preparing it.
+	likelyFork = 0.1
+	// forkReach is how many bytes ahead of the cursor forks are prepared: about half a second of typing.
+	forkReach = 2
+)
+
+// A fork is a line that follows a suggestion up to its last character, which differs.
+type fork struct {
+	typed  string
+	chance float64
+}
+
+// forksFrom lists where branches leave a line, the likeliest first.
+func forksFrom(line string, branches []branch) []fork {
+	var forks []fork
+	for _, b := range branches {
+		at := 0
+		for at < min(len(b.text), len(line)) && b.text[at] == line[at] {
+			at++
+		}
+		if at == len(b.text) || b.text[at] >= utf8.RuneSelf || strings.Contains(b.text[:at+1], "\n") {
+			continue
+		}
+		if i := slices.IndexFunc(forks, func(f fork) bool { return f.typed == b.text[:at+1] }); i >= 0 {
+			forks[i].chance += b.chance
+		} else {
+			forks = append(forks, fork{b.text[:at+1], b.chance})
+		}
+	}
+	slices.SortStableFunc(forks, func(a, b fork) int { return cmp.Compare(b.chance, a.chance) })
+	return slices.DeleteFunc(forks, func(f fork) bool { return f.chance < likelyFork })
+}
+
+// foresee starts preparing what may follow an automatic request.
+func (e *Engine) foresee(r Request) {
+	if r.Invoked || r.Selected != nil {
+		return
+	}
+	e.memory.setLatest(r)
+	e.worker.submit(context.Background(), foresight, func(ctx context.Context, b *bench) error {
+		if b.model == nil {
+			return nil
+		}
+		// Bounded, in case an answer does not serve its own request.
+		for range maxBranches + 1 {
+			next, ok := e.likelyNext(b.config.Without)
+			if !ok {
+				break
+			}
+			if _, _, err := e.suggest(ctx, b, next); err != nil {
+				return err
+			}
+		}
+		b.model.drafter.study(ctx, b.model, r.Text, r.Cursor.Line)
+		return nil
+	})
+}
+
+// likelyNext returns a request that may follow the latest one, and that has no answer yet.
+func (e *Engine) likelyNext(without Routes) (Request, bool) {
+	r := e.memory.getLatest()
+	if r.Text == nil {
+		return r, false
+	}
+	typed, tail := splitLine(r.Text, r.Cursor)
+	a := e.memory.recall(r)
+	if a == nil || !onlyClosers(r.Language, tail) {
+		return r, false
+	}
+	var next []Request
+	if opened, ok := r.afterEnter(a); ok && !without.NextLine {
+		next = append(next, opened)
+	}
+	for _, f := range a.forks {
+		if more, ok := strings.CutPrefix(f.typed, typed); ok && more != "" && len(more) <= 1+forkReach && !without.Forks {
+			next = append(next, r.typing(more, ""))
+		}
+	}
+	i := slices.IndexFunc(next, func(r Request) bool { return e.memory.recall(r) == nil })
+	if i < 0 {
+		return r, false
+	}
+	return next[i], true
+}
+
+// afterEnter returns the request on the next line, indented as editors do, if this line seems finished.
+func (r Request) afterEnter(a *answer) (Request, bool) {
+	typed, tail := splitLine(r.Text, r.Cursor)
+	l, newLine := r.Language, "\n"+source.Indentation(typed)
+	if strings.HasSuffix(r.Text.Line(0), "\r\n") {
+		newLine = "\r" + newLine
+	}
+	opens := strings.HasSuffix(typed, l.BlockOpener)
+	switch {
+	case isBlank(typed):
+	case opens && tail == "":
+		return r.typing(newLine+indentUnit(l, r.Text, r.Cursor.Line), ""), true
+	case opens && !l.Offside && strings.HasPrefix(tail, "}"):
+		return r.typing(newLine+indentUnit(l, r.Text, r.Cursor.Line), newLine+tail), true
+	case tail == "" && (a.silence == NothingToAdd || strings.HasSuffix(typed, ";")):
+		return r.typing(newLine, ""), true
+	}
+	return r, false
+}
+
+// typing returns the request with text typed, and with tail in place of the rest of the line.
+func (r Request) typing(text, tail string) Request {
+	end := source.Position{Line: r.Cursor.Line, Byte: len(r.Text.Content(r.Cursor.Line))}
+	r.Text = r.Text.Replace(source.Range{Start: r.Cursor, End: end}, text+tail)
+	if r.Cursor.Byte += len(text); strings.Contains(text, "\n") {
+		r.Cursor = source.Position{Line: r.Cursor.Line + 1, Byte: len(lastLine(text))}
+	}
+	return r
+}
