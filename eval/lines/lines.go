@@ -24,6 +24,7 @@ import (
 	"pushdown/lsp"
 	"pushdown/models"
 	"pushdown/pda"
+	"pushdown/pda/resume"
 )
 
 // Options select the cursors, and what is done at each.
@@ -183,27 +184,24 @@ func (r *run) askAll(ctx context.Context, f *editor.File, p source.Position, c C
 	return nil
 }
 
-type asker func(context.Context, *source.Text, source.Position) ([]completion.Edit, error)
+type asker func(context.Context, *source.Text, source.Position) ([]completion.Suggestion, error)
 
-func (r *run) askServer(ctx context.Context, text *source.Text, cursor source.Position) ([]completion.Edit, error) {
+func (r *run) askServer(ctx context.Context, text *source.Text, cursor source.Position) ([]completion.Suggestion, error) {
 	if err := r.document.SetText(text.String()); err != nil {
 		return nil, err
 	}
-	return r.document.Suggest(cursor, true).Edits(ctx)
+	return r.document.Suggest(cursor, true).Suggestions(ctx)
 }
 
-func (r *run) askBaseline(ctx context.Context, text *source.Text, cursor source.Position) ([]completion.Edit, error) {
+func (r *run) askBaseline(ctx context.Context, text *source.Text, cursor source.Position) ([]completion.Suggestion, error) {
 	file := completion.File{ID: "baseline", Language: r.anything, Text: text}
 	result, err := r.baseline.Complete(ctx, completion.Request{File: file, Cursor: cursor, Invoked: true})
-	if err != nil || len(result.Suggestions) == 0 {
-		return nil, err
-	}
-	return []completion.Edit{result.Suggestions[0].Edit}, nil
+	return result.Suggestions, err
 }
 
 // ask accepts the first suggestion, mends the file, and counts the outcome.
 func (r *run) ask(ctx context.Context, suggest asker, text *source.Text, cursor source.Position, c Case, mend func(string) string) error {
-	edits, err := suggest(ctx, text, cursor)
+	suggestions, err := suggest(ctx, text, cursor)
 	if err != nil {
 		return err
 	}
@@ -213,8 +211,8 @@ func (r *run) ask(ctx context.Context, suggest asker, text *source.Text, cursor 
 	tally, line := r.report.Rows[c.Row], text.Content(cursor.Line)
 	tally.Asked++
 	c.Typed = line[:cursor.Byte] + "▮" + line[cursor.Byte:]
-	if len(edits) > 0 {
-		edit := edits[0]
+	if len(suggestions) > 0 {
+		edit := suggestions[0]
 		accepted := text.Replace(edit.Range, edit.Text)
 		verdict, err := r.judge.Check(mend(accepted.String()))
 		if err != nil {
@@ -222,6 +220,7 @@ func (r *run) ask(ctx context.Context, suggest asker, text *source.Text, cursor 
 		}
 		c.Got, c.Error = line[:edit.Range.Start.Byte]+edit.Text+line[edit.Range.End.Byte:], verdict.Message
 		tally.Answered++
+		count(&tally.Local, edit.Scope == resume.Local)
 		count(&tally.Parsed, verdict.Valid)
 		count(&tally.Exact, strings.TrimRight(accepted.Content(cursor.Line), " \t") == strings.TrimRight(c.Want, " \t"))
 		_, body, several := strings.Cut(c.Got, "\n")

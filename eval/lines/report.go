@@ -22,6 +22,7 @@ type Tally struct {
 	Asked        int `json:"asked"`
 	Answered     int `json:"answered"`
 	Parsed       int `json:"parsed"`
+	Local        int `json:"local"` // answers that promise only local scope
 	Exact        int `json:"exact"`
 	Placeholders int `json:"placeholders"`
 }
@@ -46,11 +47,11 @@ func (r *Report) Print(out io.Writer) {
 	}
 	fmt.Fprintf(out, "%s, %s, %d files\n", r.Language, r.Model, r.Files)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\tasked\tanswered\tanswers that parse\texact lines\tplaceholders")
+	fmt.Fprintln(table, "\tasked\tanswered\tanswers that parse\tin local scope\texact lines\tplaceholders")
 	for _, name := range slices.Sorted(maps.Keys(r.Rows)) {
 		t := r.Rows[name]
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%d\n", name, t.Asked, share(t.Answered, t.Asked),
-			share(t.Parsed, t.Answered), share(t.Exact, t.Asked), t.Placeholders)
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%d\t%s\t%d\n", name, t.Asked, share(t.Answered, t.Asked),
+			share(t.Parsed, t.Answered), t.Local, share(t.Exact, t.Asked), t.Placeholders)
 	}
 	_ = table.Flush() // like the prints above, it has nowhere else to report to
 }

@@ -167,9 +167,9 @@ func (s *sequence) Reorder(parents []int) {
 func (*sequence) Vocabulary() *models.Vocabulary { return vocabulary }
 func (*sequence) Close()                         {}
 
-// next finds, for each script, the most of After and Text that the context ends with.
+// next follows the scripts that have the longest start of After and Text at the end of the context.
 func (m *Model) next(context string) scores {
-	result := scores{}
+	result, longest := scores{}, 0
 	for _, script := range m.Scripts {
 		marked := script.After + script.Text + End
 		plain, doubt := strings.ReplaceAll(marked, Doubt, ""), strings.Index(marked, Doubt)
@@ -177,8 +177,12 @@ func (m *Model) next(context string) scores {
 		for !strings.HasSuffix(context, plain[:n]) {
 			n--
 		}
-		if n < len(script.After)-longestPiece || n == 0 && len(script.After) > 0 && len(context) > 0 {
+		if n < max(longest, len(script.After)-longestPiece) || n == 0 && len(script.After) > 0 && len(context) > 0 {
 			continue
+		}
+		if n > longest {
+			clear(result)
+			longest = n
 		}
 		probability := cmp.Or(script.Probability, 0.99)
 		if doubt >= 0 && n >= doubt {
