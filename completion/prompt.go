@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"pushdown/internal/source"
 	"pushdown/models"
 )
 
@@ -77,12 +78,13 @@ func (t *task) context() string {
 	return b.String()
 }
 
-// windowStart picks the roundest line number, in binary, that gives enough context. That depends
-// on the text alone, yet changes only every few dozen lines as the cursor moves.
-func (t *task) windowStart() int {
-	start, size, enough := t.cursor.Line, 0, false
-	for i := t.cursor.Line - 1; i >= 0; i-- {
-		if size += len(lineText(t.text, i)) + 1; size > mostContext {
+// Window returns the first line of the context for a cursor's line: the roundest line number, in
+// binary, that gives enough. That depends on the text alone, yet changes only every few dozen
+// lines as the cursor moves.
+func Window(text *source.Text, line int) int {
+	start, size, enough := line, 0, false
+	for i := line - 1; i >= 0; i-- {
+		if size += len(lineText(text, i)) + 1; size > mostContext {
 			break
 		}
 		if !enough || bits.TrailingZeros(uint(i)) > bits.TrailingZeros(uint(start)) {
@@ -90,8 +92,14 @@ func (t *task) windowStart() int {
 		}
 		enough = size >= leastContext
 	}
-	// A model that starts inside a string or comment reads the rest inside out.
+	return start
+}
+
+// windowStart moves the window's start down to a statement, if one is near: a model that starts
+// inside a string or comment reads the rest inside out.
+func (t *task) windowStart() int {
 	const mostSkipped = 12
+	start := Window(t.text, t.cursor.Line)
 	for i := start; start > 0 && i < min(start+mostSkipped, t.cursor.Line-mostSkipped); i++ {
 		if begins, _ := t.gate.BeginsUnit(i); begins && !isBlank(t.text.Line(i)) {
 			return i

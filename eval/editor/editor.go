@@ -113,6 +113,30 @@ func (f *File) Unmatched(r source.Range) string {
 	return string(unmatched)
 }
 
+// AutoClosed returns the quote and brackets that an editor has added after the cursor for those
+// opened on its line.
+func (f *File) AutoClosed(cursor source.Position) string {
+	var open []byte
+	f.machine.Restore(f.starts[cursor.Line])
+	for _, b := range []byte(f.Line(cursor.Line)[:cursor.Byte]) {
+		before := f.machine.Region()
+		f.machine.Feed(string([]byte{b}))
+		after, kind := f.machine.Region(), strings.IndexByte(openers, b)
+		isQuote, last := strings.IndexByte(f.Language.Quotes, b) >= 0, len(open)-1
+		switch {
+		case last >= 0 && open[last] == b && (isQuote && after == pda.Code || before == pda.Code):
+			open = open[:last]
+		case before != pda.Code:
+		case isQuote && after != pda.Code:
+			open = append(open, b)
+		case kind >= 0:
+			open = append(open, closers[kind])
+		}
+	}
+	slices.Reverse(open)
+	return string(open)
+}
+
 // Indentation returns the indentation that a line has while it is typed. Editors cannot know
 // that a Python line is a clause until its colon, and until then leave it level with the body above.
 func (f *File) Indentation(line int) string {

@@ -15,6 +15,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"pushdown/completion"
+	"pushdown/eval/baseline"
 	"pushdown/eval/client"
 	"pushdown/eval/corpus"
 	"pushdown/eval/editor"
@@ -67,7 +68,7 @@ func Run(ctx context.Context, l *pda.Language, j *judge.Judge, model models.Mode
 	r.baseline = completion.New(completion.Config{Open: store.Open})
 	defer r.baseline.Close()
 	var err error
-	if r.anything, err = unconstrained(l); err != nil {
+	if r.anything, err = baseline.Unconstrained(l); err != nil {
 		return nil, err
 	}
 	settings := map[string]any{"alternatives": 0}

@@ -1,15 +1,13 @@
-package lines
+// Package baseline takes the grammar out of the engine, to show what it adds.
+package baseline
 
 import (
-	"sync"
-
-	"pushdown/models"
 	"pushdown/pda"
 	"pushdown/pda/grammar"
 )
 
-// unconstrained returns l with an automaton that accepts every text. Users never get one.
-func unconstrained(l *pda.Language) (*pda.Language, error) {
+// Unconstrained returns l with an automaton that accepts every text. Users never get one.
+func Unconstrained(l *pda.Language) (*pda.Language, error) {
 	g, err := grammar.Compile("anything", `
 %token WORD
 %start file: word*
@@ -32,32 +30,3 @@ func (skipAll) End(_ *pda.LexState, out *pda.Lexeme)                 { out.Termi
 func (skipAll) Pending(*pda.LexState) []pda.Terminal                 { return nil }
 func (skipAll) Region(*pda.LexState) pda.Region                      { return pda.Code }
 
-// A sharedModel lets the server and the baseline take turns at one model, and so at one cache.
-type sharedModel struct {
-	models.Model
-	encoding, decoding sync.Mutex
-}
-
-func (m *sharedModel) Encode(text string) []models.TokenID {
-	m.encoding.Lock()
-	defer m.encoding.Unlock()
-	return m.Model.Encode(text)
-}
-
-func (m *sharedModel) Begin(prompt []models.TokenID) models.Sequence {
-	m.decoding.Lock()
-	return turn{m.Model.Begin(prompt), &m.decoding}
-}
-
-// Close leaves the model to its owner.
-func (*sharedModel) Close() error { return nil }
-
-type turn struct {
-	models.Sequence
-	held *sync.Mutex
-}
-
-func (t turn) Close() {
-	t.Sequence.Close()
-	t.held.Unlock()
-}
