@@ -92,12 +92,12 @@ func (e *Engine) Forget(id string) {
 }
 
 // Prepare does, when nothing else waits, the work that a request at cursor would begin with.
-// It returns at once.
-func (e *Engine) Prepare(file File, cursor source.Position) {
-	if !file.Text.Contains(cursor) {
-		return
-	}
-	e.worker.submit(context.Background(), idle, func(ctx context.Context, b *bench) error {
+// It returns at once, with a channel that is closed when the work is done or dropped.
+func (e *Engine) Prepare(file File, cursor source.Position) <-chan struct{} {
+	return e.worker.submit(context.Background(), idle, func(ctx context.Context, b *bench) error {
+		if !file.Text.Contains(cursor) {
+			return nil
+		}
 		// A file past the limits, or a line that is broken, is reported when it is asked about.
 		t, taskErr := b.task(file, cursor)
 		model, err := b.load()
@@ -112,7 +112,7 @@ func (e *Engine) Prepare(file File, cursor source.Position) {
 		model.drafter.study(ctx, model, file.Text, cursor.Line)
 		_ = b.buffers.document(file).Warm(ctx)
 		return nil
-	})
+	}).ctx.Done()
 }
 
 // Ready answers a request from memory, if the user is typing into an earlier suggestion.

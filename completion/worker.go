@@ -1,6 +1,7 @@
 package completion
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,14 +24,16 @@ const (
 	chore                     // brief, and never interrupted
 )
 
-var errInterrupted = errors.New("interrupted by more urgent work")
+var (
+	errInterrupted = errors.New("interrupted by more urgent work")
+	errFinished    = errors.New("finished")
+)
 
 type job struct {
 	priority priority
-	ctx      context.Context
+	ctx      context.Context // ends with the job, and its cause is the outcome
 	cancel   context.CancelCauseFunc
 	run      func(context.Context, *bench) error
-	done     chan error
 }
 
 // A worker is the one goroutine that touches the model.
@@ -80,22 +83,19 @@ func (w *worker) signal() {
 // the caller may read what run wrote only after a nil error.
 func (w *worker) do(ctx context.Context, p priority, run func(context.Context, *bench) error) error {
 	j := w.submit(ctx, p, run)
-	defer j.cancel(nil)
 	select {
-	case err := <-j.done:
-		if j.ctx.Err() != nil {
-			return context.Cause(j.ctx)
-		}
-		return err
 	case <-j.ctx.Done():
-		return context.Cause(j.ctx)
+		if err := context.Cause(j.ctx); !errors.Is(err, errFinished) {
+			return err
+		}
+		return nil
 	case <-w.ctx.Done():
 		return ErrClosed
 	}
 }
 
 func (w *worker) submit(ctx context.Context, p priority, run func(context.Context, *bench) error) *job {
-	j := &job{priority: p, run: run, done: make(chan error, 1)}
+	j := &job{priority: p, run: run}
 	j.ctx, j.cancel = context.WithCancelCause(ctx)
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -186,7 +186,7 @@ func (w *worker) runNext(b *bench) bool {
 	if err != nil && j.priority == action && errors.Is(context.Cause(ctx), errInterrupted) {
 		w.queue = slices.Insert(w.queue, 0, j)
 	} else {
-		j.done <- err
+		j.cancel(cmp.Or(err, errFinished))
 	}
 	w.interrupt(nil)
 	w.running = nil

@@ -37,6 +37,7 @@ type Config struct {
 	Version string
 	Log     io.Writer
 	Store   Store
+	Without completion.Routes // for benchmarks
 }
 
 // A Store finds, loads and downloads models, as the functions of package models do.
@@ -94,6 +95,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, config Config) erro
 	s.status = &reporter{server: s}
 	s.engine = completion.New(completion.Config{
 		Model: config.Model, IdleRelease: s.settings.idleRelease(), Open: s.config.Store.Open, OnStatus: s.status.modelChanged,
+		Without: config.Without,
 	})
 	s.conn = jsonrpc2.NewConn(newStream(in, out, s.log, s.stop), jsonrpc2.WithCodec(Codec{}))
 	s.conn.Go(s.ctx, s.handle)

@@ -7,6 +7,8 @@ func evalCommand() *cobra.Command {
 		// One line for each benchmark.
 		evalInfillCommand(),
 		evalLinesCommand(),
+		evalTypingCommand(),
+		evalFunctionsCommand(),
 	})
 }
 

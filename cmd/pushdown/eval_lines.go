@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
@@ -52,8 +53,7 @@ func evalLinesCommand() *cobra.Command {
 			return err
 		}
 		defer m.Close()
-		bar := progressbar.NewOptions(-1, progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionShowCount(),
-			progressbar.OptionSetDescription("cursors"), progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish())
+		bar := countingBar(cmd, "cursors", -1)
 		options.Progress = func() { _ = bar.Add(1) }
 		report, err := lines.Run(cmd.Context(), l, compiler, m, files, options)
 		if _ = bar.Finish(); err != nil {
@@ -62,4 +62,11 @@ func evalLinesCommand() *cobra.Command {
 		return printReport(cmd.OutOrStdout(), report, *asJSON)
 	}
 	return cmd
+}
+
+// countingBar shows progress toward total, or a bare count if that is -1.
+func countingBar(cmd *cobra.Command, description string, total int) *progressbar.ProgressBar {
+	return progressbar.NewOptions(total, progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionShowCount(),
+		progressbar.OptionSetDescription(description), progressbar.OptionThrottle(time.Second),
+		progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish())
 }

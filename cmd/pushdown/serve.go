@@ -20,8 +20,15 @@ The log goes to standard error, and never holds source text.`,
 	// Editors add these two of their own accord.
 	cmd.Flags().Bool("stdio", true, "use standard input and output, which is the only transport")
 	cmd.Flags().Int("clientProcessId", 0, "ignored: initialize names the editor's process")
+	without := cmd.Flags().StringSlice("without", nil, "turn these routes off, to measure what they gain")
+	_ = cmd.Flags().MarkHidden("without")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return lsp.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), lsp.Config{Model: *options, Version: version, Log: cmd.ErrOrStderr()})
+		routes, err := parseRoutes(*without)
+		if err != nil {
+			return err
+		}
+		config := lsp.Config{Model: *options, Version: version, Log: cmd.ErrOrStderr(), Without: routes}
+		return lsp.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), config)
 	}
 	return cmd
 }

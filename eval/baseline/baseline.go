@@ -29,4 +29,3 @@ func (skipAll) Scan(_ *pda.LexState, text string, _ *pda.Lexeme) int { return le
 func (skipAll) End(_ *pda.LexState, out *pda.Lexeme)                 { out.Terminal = pda.EndOfFile }
 func (skipAll) Pending(*pda.LexState) []pda.Terminal                 { return nil }
 func (skipAll) Region(*pda.LexState) pda.Region                      { return pda.Code }
-

@@ -1,9 +1,9 @@
 package lines
 
 import (
-"sync"
+	"sync"
 
-"pushdown/models"
+	"pushdown/models"
 )
 
 // A sharedModel lets the server and the baseline take turns at one model, and so at one cache.

@@ -40,10 +40,10 @@ type Peer struct {
 }
 
 type generation struct {
-	prompt, text string
-	cancel       context.CancelFunc
-	done         chan struct{}
-	err          error
+	prompt, text  string
+	cancel        context.CancelFunc
+	started, done chan struct{} // closed at its first token, and at its end
+	err           error
 }
 
 // StartPeer starts a llama-server command on a free port of the loopback, and waits until it has run its model.
@@ -136,41 +136,55 @@ func (p *Peer) Ask(step *Step) (func(context.Context) (Answer, error), error) {
 	p.supersede()
 	var current context.Context
 	current, p.supersede = context.WithCancel(context.Background())
-	g := p.running
-	if _, known := p.recall(typed); known || g != nil && !g.mayGive(typed) {
-		if g != nil && !g.mayGive(typed) {
-			g.cancel()
-		}
-		g = nil
-	}
 	return func(ctx context.Context) (Answer, error) {
-		for own := false; ; own = true {
-			if g != nil {
-				select {
-				case <-g.done:
-				case <-current.Done():
-					return Answer{Superseded: true}, nil
-				case <-ctx.Done():
-					return Answer{}, ctx.Err()
-				}
-			}
+		var own *generation
+		for {
 			p.mu.Lock()
 			rest, known := p.recall(typed)
-			if !known && !own && current.Err() == nil {
-				g = p.begin(prompt)
+			g := p.running
+			var wait chan struct{}
+			switch {
+			case current.Err() != nil:
+			case g != nil && g != own && !g.mayGive(typed) && g.hasStarted():
+				g.cancel()
+				p.running = nil
+				wait = g.started
+			case known:
+			case g != nil && !g.hasStarted():
+				// The server cannot drop a prompt that it has taken, and would queue every later one.
+				wait = g.started
+			case g != nil:
+				wait = g.done
+			case own == nil:
+				own = p.begin(prompt)
+				wait = own.done
 			}
 			p.mu.Unlock()
 			switch {
-			case known:
-				return placed(step, rest), nil
 			case current.Err() != nil:
 				return Answer{Superseded: true}, nil
-			case own:
-				// It did not write the blanks again.
-				return placed(step, strings.TrimLeft(g.text, " \t")), g.err
+			case known:
+				return placed(step, rest), nil
+			case wait == nil: // it did not write the blanks again
+				return placed(step, strings.TrimLeft(own.text, " \t")), own.err
+			}
+			select {
+			case <-wait:
+			case <-current.Done():
+			case <-ctx.Done():
+				return Answer{}, ctx.Err()
 			}
 		}
 	}, nil
+}
+
+func (g *generation) hasStarted() bool {
+	select {
+	case <-g.started:
+		return true
+	default:
+		return false
+	}
 }
 
 // mayGive reports whether g's text so far agrees with what is typed. One that is far behind the
@@ -195,18 +209,18 @@ func (p *Peer) recall(typed string) (string, bool) {
 
 func (p *Peer) begin(prompt string) *generation {
 	ctx, cancel := context.WithCancel(context.Background())
-	g := &generation{prompt: prompt, cancel: cancel, done: make(chan struct{})}
-	if p.running != nil {
-		p.running.cancel()
-	}
+	g := &generation{prompt: prompt, cancel: cancel, started: make(chan struct{}), done: make(chan struct{})}
+	start := sync.OnceFunc(func() { close(g.started) })
 	p.running = g
 	go func() {
 		defer close(g.done)
+		defer start()
 		defer cancel()
 		err := p.stream(ctx, prompt, "\n", peerLineTokens, func(piece string) {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			g.text += piece
+			start()
 		})
 		p.mu.Lock()
 		defer p.mu.Unlock()
