@@ -4,7 +4,7 @@ import "github.com/spf13/cobra"
 
 func evalCommand() *cobra.Command {
 	return commandGroup("eval", "Run the benchmarks", []*cobra.Command{
-		// One line for each benchmark.
+		evalGrammarCommand(),
 		evalInfillCommand(),
 		evalLinesCommand(),
 		evalTypingCommand(),

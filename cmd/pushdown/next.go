@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"pushdown/internal/source"
 	"pushdown/pda"
+	"pushdown/pda/resume"
 )
 
 // nextReport is what next prints.
@@ -42,14 +42,7 @@ become ("finishing"), and the terminals that can follow ("next"). Lines and colu
 			if err != nil {
 				return err
 			}
-			report := describeNext(language, machine)
-			if !asJSON {
-				report.print(command.OutOrStdout())
-				return nil
-			}
-			encoder := json.NewEncoder(command.OutOrStdout())
-			encoder.SetEscapeHTML(false)
-			return encoder.Encode(report)
+			return printReport(command.OutOrStdout(), describeNext(language, machine), asJSON)
 		},
 	}
 	command.Flags().StringVar(&name, "lang", "", "the file's language (default: by extension and #! line)")
@@ -57,14 +50,26 @@ become ("finishing"), and the terminals that can follow ("next"). Lines and colu
 	return command
 }
 
+// machineAt returns a machine that has read the text up to a place, and past any errors on the lines above.
 func machineAt(language *pda.Language, path string, text *source.Text, at source.Position) (*pda.Machine, error) {
 	prefix := text.Slice(source.Range{End: at})
-	if fault := language.CheckPrefix(prefix, 0); fault != nil {
-		return nil, fmt.Errorf("%s: %w", formatLocation(path, text, text.PositionAt(fault.Offset)), fault)
+	fault := language.CheckPrefix(prefix, 0)
+	if fault == nil {
+		machine := language.NewMachine(pda.Options{History: true})
+		machine.Feed(prefix)
+		return machine, nil
 	}
-	machine := language.NewMachine(pda.Options{History: true})
-	machine.Feed(prefix)
-	return machine, nil
+	document := resume.NewDocument(language, pda.Options{History: true}, nil)
+	document.Update(text)
+	site, err := document.At(at)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", formatLocation(path, text, at), err)
+	}
+	if !site.Machine.Allows(site.LineStart, text.Line(at.Line)[:at.Byte]) {
+		return nil, fmt.Errorf("nothing can follow at %s; the first error is at %s: %w",
+			formatLocation(path, text, at), formatLocation(path, text, text.PositionAt(fault.Offset)), fault)
+	}
+	return site.Machine, nil
 }
 
 func describeNext(language *pda.Language, machine *pda.Machine) nextReport {
@@ -79,7 +84,7 @@ func describeNext(language *pda.Language, machine *pda.Machine) nextReport {
 	return nextReport{language.Name, machine.Tables.Labels[next.Label], spell(next.Finishing), spell(next.Following)}
 }
 
-func (r nextReport) print(out io.Writer) {
+func (r nextReport) Print(out io.Writer) {
 	fmt.Fprintln(out, "state:", r.State)
 	if len(r.Finishing) > 0 {
 		fmt.Fprintln(out, "finishing:", strings.Join(r.Finishing, " "))

@@ -1,0 +1,34 @@
+package pda
+
+import (
+	"iter"
+	"slices"
+)
+
+// A Reading is a view of one head, for tools that reason about the tables.
+type Reading struct {
+	Stack []uint16 // the LR states, bottom first; valid until the next reading is yielded
+	Lex   LexState
+}
+
+// Readings yields the machine's readings that are free of faults.
+func (m *Machine) Readings() iter.Seq[Reading] {
+	return func(yield func(Reading) bool) {
+		var stack []uint16
+		for _, h := range m.heads {
+			if h.faults != 0 {
+				continue
+			}
+			stack = slices.Grow(stack[:0], h.depth()+1)[:h.base.depth+1]
+			for n := h.base; n != nil; n = n.below {
+				stack[n.depth] = n.state
+			}
+			for i := range h.top {
+				stack = append(stack, h.top[i].state)
+			}
+			if !yield(Reading{stack, h.lex}) {
+				return
+			}
+		}
+	}
+}
