@@ -147,12 +147,12 @@ func (m *Machine) Viable() bool {
 		if h.faults != 0 {
 			continue
 		}
+		if m.foreseer != nil && m.check != nil && m.foreseer.Doomed(&h.lex, m.options.Version) {
+			continue
+		}
 		pending := m.Lexer.Pending(&h.lex)
 		if pending == nil {
 			return true
-		}
-		if m.foreseer != nil && m.check != nil && m.foreseer.Doomed(&h.lex, m.options.Version) {
-			continue
 		}
 		for _, t := range pending {
 			if m.try(h, t, nil) {

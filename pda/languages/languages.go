@@ -11,12 +11,14 @@ import (
 	"pushdown/pda/golang"
 	"pushdown/pda/java"
 	"pushdown/pda/python"
+	"pushdown/pda/python2"
 )
 
 // All lists the languages. Of two that share an extension, the earlier is the default.
 var All = []*pda.Language{
 	// Python
 	python.Language,
+	python2.Language,
 
 	// Java and Go
 	java.Language,

@@ -3,7 +3,7 @@ package python
 import (
 	"pushdown/pda"
 	"pushdown/pda/lex"
-	"pushdown/pda/python/pylex"
+	"pushdown/pda/python/pycheck"
 )
 
 // What a scope knows about a name.
@@ -28,72 +28,63 @@ var (
 
 	// classCells are the variables that a class gives to the functions in it.
 	classCells = []string{"__class__", "__classdict__", "__conditional_annotations__"}
-	features   = []string{
-		"nested_scopes", "generators", "division", "absolute_import", "with_statement", "print_function",
-		"unicode_literals", "barry_as_FLUFL", "generator_stop", "annotations",
-	}
+	features   = append([]string{"barry_as_FLUFL", "generator_stop", "annotations"}, pycheck.Features...)
 )
 
 // keepsNames reports whether the scope remembers its names. A module or class needs them only for
 // a rare declaration, and would carry the effect of every edit to its end.
 func (c checker) keepsNames() bool {
-	return c.in(defScope) || !c.in(scopeKinds&^classScope) && c.History()
+	return c.In(defScope) || !c.In(scopeKinds&^classScope) && c.History()
 }
 
-func (c checker) note(name, facts uint64) {
-	if known := c.scope.Map.Get(name); known&facts != facts {
-		c.scope.Map = c.scope.Map.Put(name, known|facts)
-	}
-}
-
-func (c checker) refuseDebug(name uint64) { c.failIf(name == debugName, "cannot assign to __debug__") }
+func (c checker) refuseDebug(name uint64) { c.FailIf(name == debugName, "cannot assign to __debug__") }
 
 func (c checker) bind(name uint64) {
 	c.refuseDebug(name)
-	if c.in(comprehensionScope) {
-		c.failIf(c.scope.Map.Get(name)&walrusTarget != 0, rebindsLoopVariable)
-		c.note(name, loopVariable)
+	if c.In(comprehensionScope) {
+		c.FailIf(c.Scope.Map.Get(name)&walrusTarget != 0, rebindsLoopVariable)
+		c.Note(name, loopVariable)
 	} else if c.keepsNames() {
-		c.note(name, bound)
+		c.Note(name, bound)
 	}
 }
 
 func (c checker) bindName() { c.bind(c.Arg(0).Word) }
 
 func (c checker) dropStrayNames() {
-	if !c.in(strayWalrus) {
+	if !c.In(strayWalrus) {
 		return
 	}
-	names := c.scope.Map
-	c.scope.Map, c.scope.Flags = nil, c.scope.Flags&^strayWalrus
+	names := c.Scope.Map
+	c.Scope.Map, c.Scope.Flags = nil, c.Scope.Flags&^strayWalrus
 	for name, facts := range names.All() {
-		c.note(name, facts%oneWalrus)
+		c.Note(name, facts%oneWalrus)
 	}
 }
 
 func (c checker) global() {
-	if !c.in(defScope) {
+	if !c.In(defScope) {
 		c.NeedHistory()
 	}
 }
 
 func (c checker) declareName(as uint64) {
 	name := c.Arg(0).Word
-	facts := c.scope.Map.Get(name)
-	c.failIf(facts&(used|bound) != 0, "the name is a parameter, or is used before this declaration")
-	c.failIf(facts&(declaredGlobal|declaredNonlocal)&^as != 0, "a name cannot be both global and nonlocal")
-	c.note(name, as)
+	facts := c.Scope.Map.Get(name)
+	c.FailIf(facts&(used|bound) != 0, "the name is a parameter, or is used before this declaration")
+	c.FailIf(facts&(declaredGlobal|declaredNonlocal)&^as != 0, "a name cannot be both global and nonlocal")
+	c.Note(name, as)
 }
 
 const noBinding = "no enclosing function binds the nonlocal name"
 
 func (c checker) globalName() {
-	c.failIf(c.in(defScope) && c.scope.Map.Get(c.Arg(0).Word)&wanted != 0, noBinding)
+	c.FailIf(c.In(defScope) && c.Scope.Map.Get(c.Arg(0).Word)&wanted != 0, noBinding)
 	c.declareName(declaredGlobal)
 }
 
 func (c checker) nonlocal() {
-	if c.scope.List == nil || c.scope.List.Rest == nil {
+	if c.Scope.List == nil || c.Scope.List.Rest == nil {
 		c.Fail("'nonlocal' outside a nested function")
 	} else {
 		c.global()
@@ -103,8 +94,8 @@ func (c checker) nonlocal() {
 func (c checker) nonlocalName() {
 	name := c.Arg(0).Word
 	c.declareName(declaredNonlocal)
-	if c.scope.Map.Get(name)&typeVariable == 0 && c.mayBeBound(name, c.scope.List) {
-		c.scope.Flags |= owesNames
+	if c.Scope.Map.Get(name)&typeVariable == 0 && c.mayBeBound(name, c.Scope.List) {
+		c.Scope.Flags |= owesNames
 	} else {
 		c.Fail(noBinding)
 	}
@@ -116,7 +107,7 @@ func (c checker) mayBeBound(name uint64, scopes *pda.List) bool {
 		switch scope, facts := scopes.Top, scopes.Top.Map.Get(name); {
 		case scope.Flags&defScope != 0:
 			return facts&declaredGlobal == 0
-		case scope.Flags&classScope != 0 && pylex.OneOf(c.Reduction, name, classCells):
+		case scope.Flags&classScope != 0 && c.OneOf(name, classCells):
 			return true
 		case facts&typeVariable != 0:
 			return false
@@ -128,22 +119,22 @@ func (c checker) mayBeBound(name uint64, scopes *pda.List) bool {
 // endDefinition hands the nonlocal names that the function or class does not bind to the scope
 // around it, which may bind them further down.
 func (c checker) endDefinition() {
-	inner := c.pop()
+	inner := c.Pop()
 	if inner.Flags&owesNames == 0 {
 		return
 	}
-	isDef, outwards := inner.Flags&defScope != 0, c.scope.List.Push(*c.scope)
+	isDef, outwards := inner.Flags&defScope != 0, c.Scope.List.Push(*c.Scope)
 	for name, facts := range inner.Map.All() {
 		switch {
 		case facts&(declaredNonlocal|wanted) == 0:
 		case facts&declaredNonlocal == 0 && isDef && facts&(bound|imported) != 0:
 		case facts&typeVariable != 0 || !c.mayBeBound(name, outwards):
 			c.Fail(noBinding)
-		case c.in(defScope) && c.scope.Map.Get(name)&(bound|declaredNonlocal) != 0:
-		case c.in(classScope) && pylex.OneOf(c.Reduction, name, classCells):
+		case c.In(defScope) && c.Scope.Map.Get(name)&(bound|declaredNonlocal) != 0:
+		case c.In(classScope) && c.OneOf(name, classCells):
 		default:
-			c.note(name, wanted)
-			c.scope.Flags |= owesNames
+			c.Note(name, wanted)
+			c.Scope.Flags |= owesNames
 		}
 	}
 }
@@ -153,35 +144,35 @@ func (c checker) dottedName() pda.Value { return pda.Value{Word: c.Arg(0).Word, 
 func (c checker) importName() {
 	name := c.Arg(0).Word
 	if c.refuseDebug(name); c.keepsNames() {
-		c.note(name, imported)
+		c.Note(name, imported)
 	}
 }
 
 func (c checker) from() {
 	if module := c.Arg(0); module.Word == futureName && module.Flags&isDotted == 0 {
-		c.failIf(c.in(pastFutures|scopeKinds), "imports from __future__ must come first in the file")
-		c.scope.Flags |= importingFutures
+		c.FailIf(c.In(pycheck.PastFutures|scopeKinds), "imports from __future__ must come first in the file")
+		c.Scope.Flags |= importingFutures
 	}
 }
 
 func (c checker) importAll() {
-	c.failIf(c.in(scopeKinds), "'import *' is allowed only at module level")
-	c.failIf(c.in(importingFutures), "no such feature in __future__")
+	c.FailIf(c.In(scopeKinds), "'import *' is allowed only at module level")
+	c.FailIf(c.In(importingFutures), "no such feature in __future__")
 }
 
 func (c checker) importedName() pda.Value {
 	name := c.Arg(0).Word
-	if c.in(importingFutures) {
-		c.failIf(!pylex.OneOf(c.Reduction, name, features), "no such feature in __future__")
+	if c.In(importingFutures) {
+		c.FailIf(!c.OneOf(name, features), "no such feature in __future__")
 		switch name {
 		case lex.Hash("annotations"):
 			c.Require(307)
 		case lex.Hash("barry_as_FLUFL"):
-			c.scope.Flags |= diamondOperator
+			c.Scope.Flags |= diamondOperator
 		}
 	}
 	return c.Arg(0)
 }
 
-func (c checker) notEqual() { c.failIf(c.in(diamondOperator), "with barry_as_FLUFL, != is written <>") }
-func (c checker) diamond()  { c.failIf(!c.in(diamondOperator), "<> is written != in Python 3") }
+func (c checker) notEqual() { c.FailIf(c.In(diamondOperator), "with barry_as_FLUFL, != is written <>") }
+func (c checker) diamond()  { c.FailIf(!c.In(diamondOperator), "<> is written != in Python 3") }

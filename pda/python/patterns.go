@@ -3,6 +3,7 @@ package python
 import (
 	"pushdown/pda"
 	"pushdown/pda/lex"
+	"pushdown/pda/python/pycheck"
 	"pushdown/pda/python/pylex"
 )
 
@@ -23,7 +24,7 @@ const (
 var wildcard = lex.Hash("_")
 
 func (c checker) nextCase() {
-	c.failIf(c.Arg(0).Flags&irrefutable != 0, "the case above matches anything, so no case can follow it")
+	c.FailIf(c.Arg(0).Flags&irrefutable != 0, "the case above matches anything, so no case can follow it")
 }
 
 func (c checker) beginPattern() {
@@ -32,10 +33,10 @@ func (c checker) beginPattern() {
 }
 
 func (c checker) endPattern() pda.Value {
-	c.pop()
+	c.Pop()
 	pylex.KeepValues(c.Lexer(), false)
 	pattern := c.Arg(0)
-	eachName(&pattern, c.bind)
+	pycheck.EachName(&pattern, c.bind)
 	return pda.Value{Flags: pattern.Flags & irrefutable}
 }
 
@@ -59,16 +60,16 @@ func (c checker) capture() pda.Value {
 		return pda.Value{Flags: irrefutable}
 	}
 	c.refuseDebug(name)
-	c.failIf(name == wildcard, "cannot capture as _")
-	c.failIf(c.scope.Map.Get(name) == captured, "a pattern cannot bind a name twice")
-	required := c.scope.List.Top
-	c.failIf(required.Flags&collector != 0 && required.Map.Get(name) == 0, differentNames)
-	c.scope.Map = c.scope.Map.Put(name, captured)
+	c.FailIf(name == wildcard, "cannot capture as _")
+	c.FailIf(c.Scope.Map.Get(name) == captured, "a pattern cannot bind a name twice")
+	required := c.Scope.List.Top
+	c.FailIf(required.Flags&collector != 0 && required.Map.Get(name) == 0, differentNames)
+	c.Scope.Map = c.Scope.Map.Put(name, captured)
 	return pda.Value{Word: name, Flags: isName | irrefutable}
 }
 
 func (c checker) patternName() {
-	c.failIf(c.Arg(0).Word == wildcard, "_ cannot begin a value or class pattern")
+	c.FailIf(c.Arg(0).Word == wildcard, "_ cannot begin a value or class pattern")
 }
 
 // subpatterns joins the patterns so far, with their keys, and the next one.
@@ -93,38 +94,38 @@ func (c checker) asPattern() pda.Value {
 
 func (c checker) starPattern() pda.Value {
 	v := c.subpatterns()
-	c.failIf(v.Flags&hasStar != 0, "a sequence pattern can have only one starred name")
+	c.FailIf(v.Flags&hasStar != 0, "a sequence pattern can have only one starred name")
 	v.Flags |= hasStar
 	return v
 }
 
 func (c checker) alternative() pda.Value {
 	first := c.Arg(0)
-	c.failIf(first.Flags&irrefutable != 0, "this alternative matches anything, so no other can follow it")
+	c.FailIf(first.Flags&irrefutable != 0, "this alternative matches anything, so no other can follow it")
 	var names *pda.Map
-	eachName(&first, func(name uint64) {
-		names, c.scope.Map = names.Put(name, captured), c.scope.Map.Put(name, released)
+	pycheck.EachName(&first, func(name uint64) {
+		names, c.Scope.Map = names.Put(name, captured), c.Scope.Map.Put(name, released)
 	})
-	c.scope.List = c.scope.List.Push(pda.Value{Flags: collector, Map: names})
+	c.Scope.List = c.Scope.List.Push(pda.Value{Flags: collector, Map: names})
 	return c.wholePattern()
 }
 
 func (c checker) literalAlternative() pda.Value {
-	c.failIf(c.Arg(0).List != nil, differentNames)
+	c.FailIf(c.Arg(0).List != nil, differentNames)
 	return c.Arg(0)
 }
 
 func (c checker) orPattern() pda.Value {
 	for name := range c.collected().All() {
-		c.failIf(c.scope.Map.Get(name) != captured, differentNames)
-		c.scope.Map = c.scope.Map.Put(name, captured)
+		c.FailIf(c.Scope.Map.Get(name) != captured, differentNames)
+		c.Scope.Map = c.Scope.Map.Put(name, captured)
 	}
 	return pda.Value{Flags: c.Arg(1).Flags & irrefutable, List: c.Arg(0).List}
 }
 
 func (c checker) test(key uint64, repeated string) pda.Value {
 	v := c.Arg(0)
-	c.failIf(v.Map.Get(key) != 0, repeated)
+	c.FailIf(v.Map.Get(key) != 0, repeated)
 	return pda.Value{List: v.List, Map: v.Map.Put(key, 1)}
 }
 
@@ -134,7 +135,7 @@ func (c checker) key() pda.Value {
 
 func (c checker) firstAttributeKey() pda.Value {
 	// CPython's parser has by then taken the "_" for one more positional pattern.
-	c.failIf(c.Has(0) && c.Arg(1).Word == wildcard, "_ cannot be the first keyword after positional patterns")
+	c.FailIf(c.Has(0) && c.Arg(1).Word == wildcard, "_ cannot be the first keyword after positional patterns")
 	return c.attributeKey()
 }
 

@@ -1,7 +1,7 @@
 // Package python is Python 3, as CPython 3.14's compile judges it.
 //
 // The side checks follow the compiler's symbol table in a single pass. A reading's Side is the
-// innermost scope (scope.go), which knows its open blocks (blocks.go) and the names that it has
+// innermost scope (scope.go), which knows its open blocks and the names that it has
 // met (names.go). An expression's value says what may be done to it (targets.go), and what it
 // contains that a comprehension around it would care about (comprehensions.go).
 package python
@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"pushdown/pda"
+	"pushdown/pda/python/pycheck"
 	"pushdown/pda/python/pylex"
 )
 
@@ -48,15 +49,12 @@ var Language = &pda.Language{
 }
 
 // A checker runs one action.
-type checker struct {
-	*pda.Reduction
-	scope *pda.Value
-}
+type checker struct{ pycheck.Checker }
 
 // Actions either give their rule a value, or only look at it and pass its contents on.
 var (
 	builders = [...]func(checker) pda.Value{
-		actFirst: checker.first, actHeader: checker.header, actStatement: checker.statement,
+		actFirst: checker.First, actHeader: checker.header, actStatement: checker.statement,
 
 		actName: checker.name, actAttribute: checker.attribute, actSubscript: checker.subscript, actCall: checker.call,
 		actString: checker.text, actGroup: checker.group, actStarred: checker.starred,
@@ -73,9 +71,9 @@ var (
 		actEndLambda: checker.endLambda, actLeave: checker.leave, actDottedName: checker.dottedName,
 		actImportedName: checker.importedName,
 
-		actLoop: checker.loop, actForHeader: checker.forHeader, actWith: checker.mark, actTry: checker.try,
-		actEndTryBody: checker.endTryBody, actExcept: checker.except, actExceptGroup: checker.exceptGroup,
-		actFinally: checker.finally,
+		actLoop: checker.Loop, actForHeader: checker.forHeader, actWith: checker.Mark, actTry: checker.Try,
+		actEndTryBody: checker.EndTryBody, actExcept: checker.except, actExceptGroup: checker.exceptGroup,
+		actFinally: checker.Finally,
 
 		actCaseHeader: checker.caseHeader, actEndPattern: checker.endPattern, actAsPattern: checker.asPattern,
 		actAlternative: checker.alternative, actLiteralAlternative: checker.literalAlternative, actOrPattern: checker.orPattern,
@@ -103,15 +101,15 @@ var (
 
 		actComprehensionFor: checker.comprehensionFor, actEndIterable: checker.endIterable,
 
-		actBreak: checker.leaveLoop, actContinue: checker.continueLoop, actWithItem: checker.withItem,
-		actEndBlock: checker.endBlock, actWrapTry: checker.wrapTry, actEndTry: checker.endTry,
+		actBreak: checker.LeaveLoop, actContinue: checker.continueLoop, actWithItem: checker.WithItem,
+		actEndBlock: checker.EndBlock, actWrapTry: checker.WrapTry, actEndTry: checker.EndTry,
 
 		actCase: checker.nextCase, actBeginPattern: checker.beginPattern, actPatternName: checker.patternName,
 	}
 )
 
 func check(r *pda.Reduction) pda.Value {
-	c := checker{r, r.Side()}
+	c := checker{pycheck.Checker{Reduction: r, Scope: r.Side()}}
 	if int(r.Action) < len(builders) && builders[r.Action] != nil {
 		return builders[r.Action](c)
 	}
@@ -120,17 +118,3 @@ func check(r *pda.Reduction) pda.Value {
 }
 
 func (c checker) nothing() pda.Value { return pda.Value{} }
-
-// first passes on the first marked value, with the contents of the whole rule.
-func (c checker) first() pda.Value {
-	v := c.Arg(0)
-	v.Flags |= c.Inherited()
-	return v
-}
-
-// failIf raises a fault if the text is wrong.
-func (c checker) failIf(wrong bool, message string) {
-	if wrong {
-		c.Fail(message)
-	}
-}

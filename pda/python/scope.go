@@ -1,20 +1,22 @@
 package python
 
-import "pushdown/pda"
+import (
+	"pushdown/pda"
+	"pushdown/pda/python/pycheck"
+)
 
-// A scope is a pda.Value. Its List holds the enclosing scopes, its Map the names that it has met,
-// its Word the counters below, and its Flags these. The module has none of the first group.
+// The Flags of a scope, beside those of pycheck. The module is of none of the kinds.
 const (
-	defScope uint64 = 1 << iota
-	lambdaScope
+	defScope = pycheck.Function
+	canAwait = pycheck.CanAwait
+
+	lambdaScope uint64 = 1 << (pycheck.OwnFlags + iota)
 	classScope
 	comprehensionScope
 	annotationScope // also the value of a type alias, a bound, or the bases of a generic class
 	patternScope
 	collector // not a scope: it gathers names on the side of one
 
-	canAwait
-	hasYield
 	returnsValue
 	owesNames   // some name is nonlocal here or in an inner scope
 	strayWalrus // Map has entries that are not needed after this statement
@@ -23,76 +25,43 @@ const (
 	inIterable
 	inLoopTarget
 
-	inLoop
-	inExceptGroup     // anywhere in this scope
-	loopInExceptGroup // the innermost loop is outside it
-	inTry
-	inFinally
-
 	sawStatement
-	pastFutures
 	importingFutures
 	diamondOperator
 
 	scopeKinds = defScope | lambdaScope | classScope | comprehensionScope | annotationScope | patternScope
-	blockFlags = inLoop | inExceptGroup | loopInExceptGroup | inTry | inFinally
 )
-
-// A counter is a field of a scope's Word, named by its shift.
-type counter uint
-
-const (
-	openParentheses counter = 16 * iota // those that may yet hold a generator expression
-	openBlocks
-	deepestBlock
-)
-
-func (n counter) of(v *pda.Value) uint64 { return v.Word >> n & 0xFFFF }
-
-func (n counter) set(v *pda.Value, value uint64) { v.Word = v.Word&^(0xFFFF<<n) | value&0xFFFF<<n }
-
-func (c checker) in(flags uint64) bool { return c.scope.Flags&flags != 0 }
 
 func (c checker) enter(flags uint64, names *pda.Map) {
-	outer := *c.scope
-	outer.List = nil
-	*c.scope = pda.Value{Flags: flags | outer.Flags&(diamondOperator|inIterable), List: c.scope.List.Push(outer), Map: names}
-}
-
-// pop leaves the innermost scope, and returns it.
-func (c checker) pop() pda.Value {
-	inner := *c.scope
-	*c.scope = inner.List.Top
-	c.scope.List, inner.List = inner.List.Rest, nil
-	return inner
+	c.Push(flags|c.Scope.Flags&(diamondOperator|inIterable), names)
 }
 
 func (c checker) leave() pda.Value {
-	c.pop()
+	c.Pop()
 	return pda.Value{}
 }
 
 // collect begins a list of parameters. Their defaults belong to the current scope, so the names
 // wait beside it.
-func (c checker) collect() { c.scope.List = c.scope.List.Push(pda.Value{Flags: collector}) }
+func (c checker) collect() { c.Scope.List = c.Scope.List.Push(pda.Value{Flags: collector}) }
 
 func (c checker) collected() *pda.Map {
-	names := c.scope.List.Top.Map
-	c.scope.List = c.scope.List.Rest
+	names := c.Scope.List.Top.Map
+	c.Scope.List = c.Scope.List.Rest
 	return names
 }
 
 func (c checker) declare(role uint64, repeated string) {
 	name, names := c.Arg(0).Word, c.collected()
 	c.refuseDebug(name)
-	c.failIf(names.Get(name)&role != 0, repeated)
-	c.scope.List = c.scope.List.Push(pda.Value{Flags: collector, Map: names.Put(name, names.Get(name)|role)})
+	c.FailIf(names.Get(name)&role != 0, repeated)
+	c.Scope.List = c.Scope.List.Push(pda.Value{Flags: collector, Map: names.Put(name, names.Get(name)|role)})
 }
 
 func (c checker) parameter() { c.declare(bound, "a parameter's name is repeated") }
 
 func (c checker) typeParameter() {
-	c.failIf(c.Arg(0).Word == classDictName, "a type parameter cannot be named __classdict__")
+	c.FailIf(c.Arg(0).Word == classDictName, "a type parameter cannot be named __classdict__")
 	c.declare(typeVariable, "a type parameter's name is repeated")
 }
 
@@ -125,23 +94,23 @@ func (c checker) lambda() {
 
 // endLambda passes on the contents of the defaults, but not of the body.
 func (c checker) endLambda() pda.Value {
-	c.pop()
+	c.Pop()
 	return c.Arg(0)
 }
 
 // header ends the first line of a compound statement, and keeps only the mark of its block.
 func (c checker) header() pda.Value {
-	c.scope.Flags |= sawStatement | pastFutures
+	c.Scope.Flags |= sawStatement | pycheck.PastFutures
 	c.dropStrayNames()
 	return c.Arg(0)
 }
 
 func (c checker) statement() pda.Value {
-	docstring := c.Arg(0).Flags&isString != 0 && !c.in(sawStatement)
-	if !docstring && !c.in(importingFutures) {
-		c.scope.Flags |= pastFutures
+	docstring := c.Arg(0).Flags&isString != 0 && !c.In(sawStatement)
+	if !docstring && !c.In(importingFutures) {
+		c.Scope.Flags |= pycheck.PastFutures
 	}
-	c.scope.Flags = c.scope.Flags&^importingFutures | sawStatement
+	c.Scope.Flags = c.Scope.Flags&^importingFutures | sawStatement
 	c.dropStrayNames()
 	return pda.Value{}
 }
@@ -149,37 +118,55 @@ func (c checker) statement() pda.Value {
 const valueInAsyncGenerator = "an asynchronous generator cannot return a value"
 
 func (c checker) returnKeyword() {
-	c.failIf(!c.in(defScope), "'return' outside a function")
-	c.failIf(c.in(inExceptGroup), "'return' cannot leave an except* block")
+	c.FailIf(!c.In(defScope), "'return' outside a function")
+	c.FailIf(c.In(pycheck.InExceptGroup), "'return' cannot leave an except* block")
 }
 
 func (c checker) returning() {
-	if c.in(defScope) && c.in(canAwait) {
-		c.failIf(c.in(hasYield), valueInAsyncGenerator)
-		c.scope.Flags |= returnsValue
+	if c.In(defScope) && c.In(canAwait) {
+		c.FailIf(c.In(pycheck.HasYield), valueInAsyncGenerator)
+		c.Scope.Flags |= returnsValue
 	}
 }
 
 func (c checker) yield() pda.Value {
 	switch {
-	case c.in(comprehensionScope):
+	case c.In(comprehensionScope):
 		c.Fail(yieldInComprehension)
-	case c.in(annotationScope):
+	case c.In(annotationScope):
 		c.Fail("'yield' cannot be used in an annotation or a type")
-	case !c.in(defScope | lambdaScope):
+	case !c.In(defScope | lambdaScope):
 		c.Fail("'yield' outside a function")
-	case !c.in(hasYield):
-		c.failIf(c.in(returnsValue), valueInAsyncGenerator)
-		c.scope.Flags |= hasYield
-		c.reach(deepestBlock.of(c.scope))
+	case !c.In(pycheck.HasYield):
+		c.FailIf(c.In(returnsValue), valueInAsyncGenerator)
+		c.BecomeGenerator()
 	}
 	return pda.Value{Flags: yields}
 }
 
-func (c checker) yieldFrom() { c.failIf(c.in(canAwait), "'yield from' inside an async function") }
+func (c checker) yieldFrom() { c.FailIf(c.In(canAwait), "'yield from' inside an async function") }
 
-func (c checker) mayAwait() bool { return c.in(canAwait) || !c.in(scopeKinds) && c.Notebook() }
+func (c checker) mayAwait() bool { return c.In(canAwait) || !c.In(scopeKinds) && c.Notebook() }
 
 func (c checker) async() {
-	c.failIf(!c.mayAwait(), "'async for' or 'async with' outside an async function")
+	c.FailIf(!c.mayAwait(), "'async for' or 'async with' outside an async function")
+}
+
+func (c checker) forHeader() pda.Value {
+	c.requireIfStarred(c.Arg(1), 309)
+	return c.header()
+}
+
+func (c checker) continueLoop() {
+	if c.LeaveLoop(); c.In(pycheck.InFinally) {
+		c.Require(308)
+	}
+}
+
+// except enters two blocks: one for the handlers, and one to clean up after this one.
+func (c checker) except() pda.Value { return c.OpenBlocks(2, 0) }
+
+func (c checker) exceptGroup() pda.Value {
+	c.Scope.Flags |= pycheck.InExceptGroup | pycheck.LoopInExceptGroup
+	return c.Arg(0)
 }

@@ -1,6 +1,9 @@
 package python
 
-import "pushdown/pda"
+import (
+	"pushdown/pda"
+	"pushdown/pda/python/pycheck"
+)
 
 // The Flags of an expression. Only its contents rise into a larger one.
 const (
@@ -11,8 +14,8 @@ const (
 	isAssignable
 	isDeletable
 	isSingle // a name, an attribute or a subscript
-	isName   // Word is the name
 	isString
+	_ // isName
 	isStarred
 	isParenthesised
 	isDotted      // names and attributes only
@@ -25,6 +28,7 @@ const (
 
 	mayBeGenerator // on an opening parenthesis
 
+	isName      = pycheck.IsName
 	contents    = yields | awaits | assigns
 	targetFlags = isAssignable | isDeletable
 )
@@ -34,8 +38,8 @@ const maxBeforeStar = 255
 
 func (c checker) name() pda.Value {
 	name := c.Arg(0).Word
-	if c.keepsNames() && c.scope.Map.Get(name)&(used|bound) == 0 {
-		c.note(name, used)
+	if c.keepsNames() && c.Scope.Map.Get(name)&(used|bound) == 0 {
+		c.Note(name, used)
 	}
 	if name == debugName {
 		return pda.Value{Flags: isDotted}
@@ -53,9 +57,9 @@ func (c checker) trailer() uint64 {
 }
 
 func (c checker) attribute() pda.Value {
-	flags := c.trailer() | c.Arg(0).Flags&isDotted | isDeletable
+	flags := c.trailer() | c.Arg(0).Flags&isDotted
 	if c.Arg(1).Word != debugName {
-		flags |= isAssignable | isSingle
+		flags |= targetFlags | isSingle
 	}
 	return pda.Value{Flags: flags}
 }
@@ -78,7 +82,7 @@ func (c checker) firstKeyword() pda.Value {
 func (c checker) keyword() pda.Value {
 	name, earlier := c.Arg(1).Word, c.Arg(0).Map
 	c.refuseDebug(name)
-	c.failIf(earlier.Get(name) != 0, "a keyword argument is repeated")
+	c.FailIf(earlier.Get(name) != 0, "a keyword argument is repeated")
 	return pda.Value{Flags: c.Inherited(), Map: earlier.Put(name, 1)}
 }
 
@@ -109,7 +113,7 @@ func (c checker) extend(sequence, element pda.Value) pda.Value {
 	if flags&targetFlags == 0 {
 		return pda.Value{Flags: flags}
 	}
-	if (element.Flags&isName != 0 || element.List != nil) && (c.keepsNames() || c.in(inLoopTarget)) {
+	if (element.Flags&isName != 0 || element.List != nil) && (c.keepsNames() || c.In(inLoopTarget)) {
 		sequence.List = sequence.List.Push(element)
 	}
 	return pda.Value{Word: min(sequence.Word+1, maxBeforeStar+1), Flags: flags, List: sequence.List}
@@ -134,48 +138,30 @@ func closed(sequence pda.Value) pda.Value {
 
 // nextTarget and starTarget count the targets of a for loop, each of which is checked as it is read.
 func (c checker) nextTarget() pda.Value {
-	return pda.Value{Word: c.Arg(0).Word + 1, Flags: c.first().Flags}
+	return pda.Value{Word: c.Arg(0).Word + 1, Flags: c.First().Flags}
 }
 
 func (c checker) starTarget() pda.Value {
-	earlier := c.first()
-	c.failIf(earlier.Flags&hasStar != 0, "only one target can be starred")
-	c.failIf(earlier.Word > maxBeforeStar, "too many targets before the starred one")
+	earlier := c.First()
+	c.FailIf(earlier.Flags&hasStar != 0, "only one target can be starred")
+	c.FailIf(earlier.Word > maxBeforeStar, "too many targets before the starred one")
 	return pda.Value{Flags: earlier.Flags | hasStar}
 }
 
-// eachName visits the names that a target or a pattern binds.
-func eachName(v *pda.Value, visit func(name uint64)) {
-	if v.Flags&isName != 0 {
-		visit(v.Word)
-	}
-	for element := v.List; element != nil; element = element.Rest {
-		eachName(&element.Top, visit)
-	}
-}
-
-func (c checker) bindTarget(needed uint64, message string) {
-	if target := c.Arg(0); target.Flags&needed == 0 {
-		c.Fail(message)
-	} else {
-		eachName(&target, c.bind)
-	}
-}
-
-func (c checker) assign() { c.bindTarget(isAssignable, "cannot assign to this expression") }
-func (c checker) delete() { c.bindTarget(isDeletable, "cannot delete this expression") }
+func (c checker) assign() { c.VisitTarget(isAssignable, c.bind, "cannot assign to this expression") }
+func (c checker) delete() { c.VisitTarget(isDeletable, c.bind, "cannot delete this expression") }
 func (c checker) augment() {
-	c.bindTarget(isSingle, "only a name, attribute or subscript can be updated in place")
+	c.VisitTarget(isSingle, c.bind, "only a name, attribute or subscript can be updated in place")
 }
 
 // annotate returns the target if it is bound only by being given a value, as "(a): int" is.
 func (c checker) annotate() pda.Value {
 	target := c.Arg(0)
-	c.failIf(target.Flags&(isSingle|beginsInGroup) != isSingle, "only a single name, attribute or subscript can be annotated")
+	c.FailIf(target.Flags&(isSingle|beginsInGroup) != isSingle, "only a single name, attribute or subscript can be annotated")
 	c.Require(306)
 	if target.Flags&(isName|isParenthesised) == isName {
-		declared := c.scope.Map.Get(target.Word)&(declaredGlobal|declaredNonlocal) != 0
-		c.failIf(declared && c.in(scopeKinds), "a global or nonlocal name cannot be annotated")
+		declared := c.Scope.Map.Get(target.Word)&(declaredGlobal|declaredNonlocal) != 0
+		c.FailIf(declared && c.In(scopeKinds), "a global or nonlocal name cannot be annotated")
 		c.bind(target.Word)
 	}
 	c.enterAnnotation()
@@ -186,13 +172,13 @@ func (c checker) annotate() pda.Value {
 }
 
 func (c checker) endAnnotated() pda.Value {
-	c.pop()
+	c.Pop()
 	return c.Arg(0)
 }
 
 func (c checker) annotatedValue() {
 	target := c.Arg(0)
-	eachName(&target, c.bind)
+	pycheck.EachName(&target, c.bind)
 	if c.Arg(1).Flags&isOpenSequence != 0 {
 		c.Require(308)
 	}

@@ -2,6 +2,7 @@ package pylex
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"pushdown/pda"
@@ -9,6 +10,9 @@ import (
 
 // belowPlane16 is added to the step of a \U escape that began 001, where only 0 can follow.
 const belowPlane16 = 1 << 4
+
+// notText is a byte that UTF-8 never has.
+const notText = 0xFF
 
 // escape reads one byte after a backslash in a string.
 func (l *Lexer) escape(s *pda.LexState, b byte, out *pda.Lexeme) int {
@@ -104,9 +108,20 @@ func (l *Lexer) endEscape(s *pda.LexState) {
 	move(s, inString, 0)
 }
 
+// characterName reads a byte of the name in \N{...}. Its place in the list of names is kept as
+// another escape's value is, and stands for the character.
 func (l *Lexer) characterName(s *pda.LexState, b byte, out *pda.Lexeme) int {
-	if b == '}' {
-		move(s, inString, 0)
+	if undecided(s, out) {
+		return 0
+	}
+	at, known := l.characters().next(cursor{int(s.Count & escapeMask), int(step(s))}, byte(unicode.ToUpper(rune(b))))
+	if !known || b >= utf8.RuneSelf {
+		return refuse(out, "no Unicode character has this name")
+	}
+	s.Count = s.Count&^escapeMask | uint64(at.index)
+	if move(s, inCharacterName, uint64(at.length)); b == '}' {
+		addByte(s, notText)
+		l.endEscape(s)
 	}
 	return 1
 }

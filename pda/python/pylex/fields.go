@@ -16,8 +16,6 @@ const (
 const (
 	maxSpecDepth = 3
 	maxStrings   = 149
-	// freeFields is the release that let a field hold any expression.
-	freeFields pda.Version = 312
 )
 
 func quoteBit(s *pda.LexState) uint64 {
@@ -58,11 +56,11 @@ func (l *Lexer) openField(s *pda.LexState, out *pda.Lexeme) {
 		if outer&specDepthMask == maxSpecDepth {
 			out.Fault = "replacement fields are nested too deeply in a format specification"
 		} else if flags&specDepthMask == maxSpecDepth {
-			out.Since = freeFields
+			s.Mode |= owesFreeFields
 		}
 	}
 	out.Terminal = l.openBrace
-	countBracket(s, '{', out)
+	l.countBracket(s, '{', out)
 	s.Context = s.Context.Push(pda.Value{Word: depth(s), Flags: flags})
 	reset(s, inCode)
 	s.Mode |= inField
@@ -95,7 +93,7 @@ func (l *Lexer) closeField(s *pda.LexState, out *pda.Lexeme) {
 	}
 	resumed := enclosingField(s) & (stringFlags | inField)
 	out.Terminal, s.Context = l.closeBrace, s.Context.Rest
-	countBracket(s, '}', out)
+	l.countBracket(s, '}', out)
 	reset(s, inString)
 	s.Mode = s.Mode&^inField | resumed
 }
@@ -104,7 +102,7 @@ func (l *Lexer) closeField(s *pda.LexState, out *pda.Lexeme) {
 func noteString(s *pda.LexState, out *pda.Lexeme) {
 	field := enclosingField(s)
 	if field&quoteBit(s) != 0 {
-		out.Since = freeFields
+		s.Mode |= owesFreeFields
 	}
 	if s.Mode&(formatted|long) == formatted && field&stringsMask == maxStrings*oneString {
 		out.Fault = "too many nested f-strings: the limit is 149"
@@ -112,15 +110,15 @@ func noteString(s *pda.LexState, out *pda.Lexeme) {
 }
 
 // noteBackslash judges a backslash, which older releases allow in a field's own specification only.
-func noteBackslash(s *pda.LexState, out *pda.Lexeme) {
+func noteBackslash(s *pda.LexState) {
 	if field := enclosingField(s); field != 0 && (s.Mode&inSpec == 0 || field&stringsMask > oneString) {
-		out.Since = freeFields
+		s.Mode |= owesFreeFields
 	}
 }
 
 // noteLineEnd judges a line break or a comment inside brackets.
-func noteLineEnd(s *pda.LexState, b byte, out *pda.Lexeme) {
+func noteLineEnd(s *pda.LexState, b byte) {
 	if field := enclosingField(s); field != 0 && b == '#' || field&shortQuotes != 0 {
-		out.Since = freeFields
+		s.Mode |= owesFreeFields
 	}
 }

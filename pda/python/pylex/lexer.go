@@ -16,8 +16,11 @@ import (
 
 //go:generate python3.14 generate.py
 
-// maxBrackets is CPython 3's limit. Python 2 runs out of parser stack sooner.
-const maxBrackets = 200
+// CPython 3 counts brackets. Python 2 runs out of parser stack, at the latest by its number.
+const (
+	maxBrackets  = 200
+	maxBrackets2 = 98
+)
 
 // A Lexer is the pda.Lexer of one of the two languages.
 type Lexer struct {
@@ -33,6 +36,8 @@ type Lexer struct {
 	single                             [utf8.RuneSelf]pda.Terminal
 	dotCandidates, numbers             []pda.Terminal
 	only                               [][]pda.Terminal // each terminal alone, for Pending
+
+	characters, encodings func() wordList
 }
 
 // New returns the lexer for a grammar of Python 3 or, if it has a print statement, of Python 2.
@@ -48,6 +53,7 @@ func New(tables *pda.Tables) *Lexer {
 		openBrace: literals["{"], closeBrace: literals["}"],
 	}
 	l.python2 = l.print != pda.NoLexeme
+	l.characters, l.encodings = loadWords(characterNames, l.python2), loadWords(encodingNames, l.python2)
 	keywords, operators := map[string]pda.Terminal{}, map[string]pda.Terminal{}
 	for spelling, t := range literals {
 		if nameBytes[spelling[0]] {
@@ -88,7 +94,7 @@ func (l *Lexer) Scan(s *pda.LexState, text string, out *pda.Lexeme) int {
 			used += l.word(s, rest, out)
 		case afterNumber:
 			if move(s, inCode, 0); nameBytes[rest[0]] {
-				move(s, inGluedKeyword, uint64(lex.Root))
+				move(s, inGluedKeyword, rootStep)
 			}
 		case inGluedKeyword:
 			used += l.gluedKeyword(s, rest[0], out)
@@ -112,6 +118,9 @@ func (l *Lexer) Scan(s *pda.LexState, text string, out *pda.Lexeme) int {
 			used += l.escape(s, rest[0], out)
 		}
 	}
+	if s.Mode&owedFlags != 0 && out.Terminal >= pda.FirstTerminal {
+		payOwed(s, out)
+	}
 	return used
 }
 
@@ -128,32 +137,34 @@ func (l *Lexer) code(s *pda.LexState, text string, out *pda.Lexeme) int {
 		move(s, inNumber, beforeNumber)
 		return i
 	case nameBytes[b] || b >= utf8.RuneSelf:
-		move(s, inName, uint64(lex.Root))
+		move(s, inName, rootStep)
 		return i + l.word(s, text[i:], out)
 	case s.Mode&inField != 0 && (b == ':' || b == '}') && l.endExpression(s, b, out):
 	case l.single[b] != pda.NoLexeme:
 		out.Terminal = l.single[b]
-		countBracket(s, b, out)
+		l.countBracket(s, b, out)
 	case b == '\n' || b == '\r' || b == '#':
 		l.endLine(s, b, out)
 	case b == '"' || b == '\'':
 		l.openString(s, &l.words[lex.Root], b, out)
 	case b == '\t' || b == '\f':
 	case b == '\\':
-		noteBackslash(s, out)
+		noteBackslash(s)
 		move(s, afterBackslash, 0)
 	default:
-		move(s, inOperator, uint64(lex.Root))
+		move(s, inOperator, rootStep)
 		return i + l.operator(s, b, out)
 	}
 	return i + 1
 }
 
-func countBracket(s *pda.LexState, b byte, out *pda.Lexeme) {
+func (l *Lexer) countBracket(s *pda.LexState, b byte, out *pda.Lexeme) {
 	switch b {
 	case '(', '[', '{':
 		if s.Count += oneBracket; depth(s) == maxBrackets+1 {
 			out.Fault = "too many nested brackets: the limit is 200"
+		} else if depth(s) == maxBrackets2+1 && l.python2 {
+			out.Fault = "too many nested brackets: the limit is 98"
 		}
 	case ')', ']', '}':
 		if depth(s) > 0 {
@@ -173,7 +184,7 @@ func (l *Lexer) operator(s *pda.LexState, b byte, out *pda.Lexeme) int {
 		out.Terminal = max(l.operators.Terminal(node), pda.Invalid)
 		move(s, inCode, 0)
 		return 0
-	case l.operators.Final(next):
+	case l.operators.Final(next) && l.operators.Terminal(next) != l.dot:
 		out.Terminal = l.operators.Terminal(next)
 		move(s, inCode, 0)
 	default:
@@ -184,7 +195,7 @@ func (l *Lexer) operator(s *pda.LexState, b byte, out *pda.Lexeme) int {
 
 // End implements pda.Lexer. Like CPython, it first gives the last line a line break.
 func (l *Lexer) End(s *pda.LexState, out *pda.Lexeme) {
-	if place(s) != afterContinuation || step(s) == afterCRLF {
+	if at := place(s); at != afterContinuation && at != afterBackslashCR {
 		if l.Scan(s, "\n", out); out.Terminal != pda.NoLexeme {
 			return
 		}
@@ -192,13 +203,14 @@ func (l *Lexer) End(s *pda.LexState, out *pda.Lexeme) {
 	switch {
 	case place(s) >= afterQuote:
 		refuse(out, "the string is never closed")
-	case place(s) == afterContinuation:
+	case place(s) == afterContinuation || place(s) == afterBackslashCR:
 		refuse(out, "the file ends in a line continuation")
 	case undecided(s, out):
 	case depth(s) == 0 && s.Context.Rest != nil:
 		s.Context, out.Terminal = s.Context.Rest, l.dedent
 	default:
 		out.Terminal = pda.EndOfFile
+		payOwed(s, out)
 	}
 }
 

@@ -10,9 +10,6 @@ import (
 const (
 	maxIndents = 99
 	tabSize    = 8
-	// afterCRLF is a step of afterContinuation. CPython gives a file that ends in CRLF one more
-	// line break, so there the last line may be continued.
-	afterCRLF = 1
 )
 
 // columns measures indentation twice: with tab stops, and with tabs one column wide.
@@ -105,7 +102,7 @@ func (l *Lexer) endLine(s *pda.LexState, b byte, out *pda.Lexeme) {
 	switch {
 	case undecided(s, out):
 	case depth(s) > 0:
-		noteLineEnd(s, b, out)
+		noteLineEnd(s, b)
 		if b == '#' {
 			move(s, inComment, 0)
 		}
@@ -142,11 +139,15 @@ func (l *Lexer) comment(s *pda.LexState, text string, out *pda.Lexeme) int {
 
 // textByte reads a byte of a comment or string that has no meaning of its own.
 func textByte(s *pda.LexState, b byte, out *pda.Lexeme) int {
+	if b >= utf8.RuneSelf {
+		refuseIfASCIIOnly(s)
+	}
+	return characterByte(s, b, out)
+}
+
+func characterByte(s *pda.LexState, b byte, out *pda.Lexeme) int {
 	if b == 0 {
 		return refuse(out, "source code cannot contain a NUL byte")
-	}
-	if b >= utf8.RuneSelf && s.Mode&asciiOnly != 0 {
-		out.Fault = notUTF8
 	}
 	p, r := partial(s).Add(b)
 	if r == lex.Malformed {
@@ -175,12 +176,10 @@ func (l *Lexer) continuation(s *pda.LexState, b byte, out *pda.Lexeme) int {
 	switch at := place(s); {
 	case at == afterBackslash && b == '\r':
 		move(s, afterBackslashCR, 0)
-	case at == afterBackslash && b == '\n':
+	case at != afterContinuation && b == '\n':
 		move(s, afterContinuation, 0)
 	case at == afterBackslash:
 		return refuse(out, "a backslash outside a string must end its line")
-	case at == afterBackslashCR && b == '\n':
-		move(s, afterContinuation, afterCRLF)
 	case s.Mode&continuingIndent != 0:
 		s.Mode &^= continuingIndent
 		move(s, inIndent, 0)

@@ -52,8 +52,8 @@ func (l *Lexer) addWords(keywords map[string]pda.Terminal) {
 
 	words, terminals := map[string]word{}, maps.Clone(keywords)
 	for prefix, w := range prefixes {
-		upper, split := strings.ToUpper(prefix), len(prefix)/2
-		for _, spelling := range []string{prefix, upper, prefix[:split] + upper[split:], upper[:split] + prefix[split:]} {
+		capitals, split := strings.ToUpper(prefix), len(prefix)/2
+		for _, spelling := range []string{prefix, capitals, prefix[:split] + capitals[split:], capitals[:split] + prefix[split:]} {
 			words[spelling], terminals[spelling] = w, w.opens
 		}
 	}
@@ -128,9 +128,7 @@ func (l *Lexer) foreignLetter(s *pda.LexState, b byte, out *pda.Lexeme) int {
 	if l.python2 {
 		return refuse(out, message)
 	}
-	if s.Mode&asciiOnly != 0 {
-		out.Fault = notUTF8
-	}
+	refuseIfASCIIOnly(s)
 	letters, node := nameContinue, lex.Off
 	if lex.Node(step(s)) == lex.Root {
 		letters, node = nameStart, lex.Root
@@ -185,16 +183,4 @@ func rangeTable(bounds ...uint32) *unicode.RangeTable {
 		table.R32 = append(table.R32, unicode.Range32{Lo: pair[0], Hi: pair[1], Stride: 1})
 	}
 	return &table
-}
-
-// OneOf reports whether a name is one of the spellings or, if it is unfinished, can become one.
-func OneOf(r *pda.Reduction, name uint64, spellings []string) bool {
-	return slices.ContainsFunc(spellings, func(spelling string) bool {
-		for n := 0; name == pda.Unfinished && n <= len(spelling); n++ {
-			if lex.Hash(spelling[:n]) == r.Lexer().Word {
-				return true
-			}
-		}
-		return lex.Hash(spelling) == name
-	})
 }

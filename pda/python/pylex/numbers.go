@@ -65,7 +65,7 @@ func (l *Lexer) digit(s *pda.LexState, b byte, out *pda.Lexeme) int {
 	case whole&owesDigit != 0:
 		return refuse(out, invalidNumber)
 	case b == '_' && !l.python2 && (complete && at != afterPoint || at == afterRadix):
-		out.Since = 306
+		s.Mode |= owesUnderscores
 		at |= owesDigit
 	case at == afterZero && (lower == 'x' || lower == 'o' || lower == 'b'):
 		at = afterRadix | [...]uint64{'x': 16, 'o': 8, 'b': 2}[lower]<<radixShift

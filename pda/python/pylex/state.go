@@ -45,6 +45,7 @@ const (
 const (
 	stepShift    = 6
 	stepMask     = (1<<10 - 1) << stepShift
+	rootStep     = uint64(lex.Root)
 	partialShift = 16
 	partialMask  = (1<<24 - 1) << partialShift
 )
@@ -63,14 +64,21 @@ const (
 	continuingIndent // the backslash stands in a line's indentation
 	onSecondLine
 	afterByteOrderMark
+	afterHighByte
 
 	inField // the top of Context is a replacement field
 	asciiOnly
 	unicodeLiterals
 	printFunction
 
+	owesUnderscores
+	owesFreeFields
+	owesEncodingFault
+	owesCookieFault
+
 	stringFlags  = doubleQuoted | long | raw | wide | binary | formatted | inSpec | afterField
-	lastingFlags = inField | asciiOnly | unicodeLiterals | printFunction
+	lastingFlags = inField | asciiOnly | unicodeLiterals | printFunction | owedFlags
+	owedFlags    = owesUnderscores | owesFreeFields | owesEncodingFault | owesCookieFault
 )
 
 // Count holds the number of open brackets above what the pending lexeme counts.

@@ -107,7 +107,7 @@ func (l *Lexer) stringText(s *pda.LexState, text string, out *pda.Lexeme) int {
 		addByte(s, b)
 		return i + textByte(s, b, out)
 	case b == '\\':
-		noteBackslash(s, out)
+		noteBackslash(s)
 		move(s, inEscape, 0)
 	case (b == '\n' || b == '\r') && s.Mode&long == 0:
 		return i + refuse(out, "the string is not closed on its line")
