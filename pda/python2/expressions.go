@@ -15,6 +15,7 @@ const (
 	isSingle // a name, an attribute or a subscript
 	isString
 	isDotted
+	isPairOrTriple
 
 	isName      = pycheck.IsName
 	targetFlags = isAssignable | isDeletable
@@ -57,15 +58,17 @@ func (c checker) text() pda.Value {
 	return pda.Value{Flags: before | next | isString}
 }
 
+// extend counts the elements in Word, as far as tuple needs.
 func (c checker) extend(sequence, element pda.Value) pda.Value {
 	flags := sequence.Flags&element.Flags&targetFlags | c.Inherited()
+	length := min(sequence.Word+1, 4)
 	if flags&targetFlags == 0 || !c.In(function|nested) {
-		return pda.Value{Flags: flags}
+		return pda.Value{Word: length, Flags: flags}
 	}
 	if element.Flags&isName != 0 || element.List != nil {
 		sequence.List = sequence.List.Push(element)
 	}
-	return pda.Value{Flags: flags, List: sequence.List}
+	return pda.Value{Word: length, Flags: flags, List: sequence.List}
 }
 
 func (c checker) sequence() pda.Value {
@@ -77,6 +80,14 @@ func (c checker) sequence() pda.Value {
 }
 
 func (c checker) append() pda.Value { return c.extend(c.Arg(0), c.Arg(1)) }
+
+func (c checker) tuple() pda.Value {
+	v := c.Arg(0)
+	if v.Word == 2 || v.Word == 3 {
+		v.Flags |= isPairOrTriple
+	}
+	return v
+}
 
 func (c checker) bind(name uint64) {
 	c.refuseConstant(name)

@@ -46,7 +46,7 @@ var (
 	builders = [...]func(checker) pda.Value{
 		actFirst: checker.First, actHeader: checker.header, actStatement: checker.statement,
 		actName: checker.name, actAttribute: checker.attribute, actSubscript: checker.subscript, actString: checker.text,
-		actSequence: checker.sequence, actAppend: checker.append,
+		actTuple: checker.tuple, actSequence: checker.sequence, actAppend: checker.append,
 		actFirstArgument: checker.firstArgument, actArgument: checker.argument,
 		actFirstKeyword: checker.firstKeyword, actKeyword: checker.keyword, actGroupedKeyword: checker.groupedKeyword,
 		actOpen: checker.open, actSettle: checker.settle, actYield: checker.yield,
@@ -58,7 +58,7 @@ var (
 		actAssign: checker.assign, actAugment: checker.augment, actDelete: checker.delete, actBind: checker.bindName,
 		actFunction: checker.function, actLambda: checker.lambda, actClass: checker.class, actParameter: checker.parameter,
 		actComprehension: checker.comprehension, actResume: checker.resume,
-		actGlobal: checker.global, actUnoptimise: checker.unoptimise, actReturn: checker.returnKeyword, actReturning: checker.returning,
+		actGlobal: checker.global, actExec: checker.exec, actReturn: checker.returnKeyword, actReturning: checker.returning,
 		actImportModule: checker.importModule, actFrom: checker.from, actImportAll: checker.importAll,
 		actBreak: checker.LeaveLoop, actContinue: checker.continueLoop, actWithItem: checker.WithItem,
 		actEndBlock: checker.EndBlock, actWrapTry: checker.WrapTry, actEndTry: checker.EndTry,

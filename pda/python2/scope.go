@@ -172,6 +172,13 @@ func (c checker) global() {
 	c.record(c.Arg(0).Word, global)
 }
 
+// exec reads the form without "in", where a tuple may still give the namespaces.
+func (c checker) exec() {
+	if c.Arg(0).Flags&isPairOrTriple == 0 {
+		c.unoptimise()
+	}
+}
+
 func (c checker) unoptimise() {
 	if c.In(function) {
 		c.FailIf(c.In(childHasFree), hasFreeVariables)

@@ -52,7 +52,7 @@ const (
 	actLambda
 	actSuspend
 	actAugment
-	actUnoptimise
+	actExec
 	actReturn
 	actReturning
 	actFrom
@@ -71,4 +71,5 @@ const (
 	actAttribute
 	actSubscript
 	actString
+	actTuple
 )
