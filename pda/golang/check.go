@@ -14,7 +14,8 @@ const (
 	defines               // the targets of := rather than of =
 
 	likeOperator // a type that begins with * or (, and so could continue an expression
-	surelyType   // a type that holds a literal or a ~, and so is no expression
+	isLiteral    // a type literal or a ~ term, perhaps in parentheses
+	surelyType   // a constraint with a literal where go/parser looks for one
 )
 
 func check(r *pda.Reduction) pda.Value { return pda.Value{Flags: judge(r, r.Arg(0).Flags)} }
@@ -40,13 +41,15 @@ func judge(r *pda.Reduction, flags uint64) uint64 {
 		}
 		return flags | defines
 	case actTypeLiteral:
-		return surelyType
-	case actOperatorType:
-		return flags&surelyType | likeOperator
+		return isLiteral
+	case actParenthesizedType:
+		return flags&isLiteral | likeOperator
+	case actPointerType:
+		return literalIn(flags) | likeOperator
 	case actUnion:
-		return flags | r.Arg(1).Flags&surelyType
+		return flags | literalIn(r.Arg(1).Flags)
 	case actGenericAlias:
-		if flags == likeOperator {
+		if flags&(likeOperator|isLiteral|surelyType) == likeOperator {
 			r.Fail("these brackets read as an array length; add a comma after the type parameter")
 		}
 	case actExpressionStatement:
@@ -70,6 +73,13 @@ func judge(r *pda.Reduction, flags uint64) uint64 {
 		if flags&isNumber != 0 {
 			r.Require(122)
 		}
+	}
+	return 0
+}
+
+func literalIn(part uint64) uint64 {
+	if part&isLiteral != 0 {
+		return surelyType
 	}
 	return 0
 }

@@ -33,6 +33,7 @@ const (
 	actTypeLiteral
 	actReceiveCase
 	actUnion
-	actOperatorType
+	actParenthesizedType
 	actGenericAlias
+	actPointerType
 )
