@@ -79,9 +79,6 @@ func (c checker) comprehension() pda.Value {
 	if opening.Flags&mayBeGenerator != 0 || c.mayAwait() {
 		flags |= canAwait
 	}
-	if element&awaits != 0 && c.In(comprehensionScope) && opening.Flags&mayBeGenerator == 0 {
-		c.Require(311)
-	}
 	c.FailIf(element&yields != 0, yieldInComprehension)
 
 	var assigned *pda.Map

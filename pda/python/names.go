@@ -73,7 +73,9 @@ func (c checker) declareName(as uint64) {
 	facts := c.Scope.Map.Get(name)
 	c.FailIf(facts&(used|bound) != 0, "the name is a parameter, or is used before this declaration")
 	c.FailIf(facts&(declaredGlobal|declaredNonlocal)&^as != 0, "a name cannot be both global and nonlocal")
-	c.Note(name, as)
+	if c.keepsNames() {
+		c.Note(name, as)
+	}
 }
 
 const noBinding = "no enclosing function binds the nonlocal name"
@@ -94,10 +96,10 @@ func (c checker) nonlocal() {
 func (c checker) nonlocalName() {
 	name := c.Arg(0).Word
 	c.declareName(declaredNonlocal)
-	if c.Scope.Map.Get(name)&typeVariable == 0 && c.mayBeBound(name, c.Scope.List) {
-		c.Scope.Flags |= owesNames
-	} else {
+	if c.Scope.Map.Get(name)&typeVariable != 0 || !c.mayBeBound(name, c.Scope.List) {
 		c.Fail(noBinding)
+	} else if c.keepsNames() {
+		c.Scope.Flags |= owesNames
 	}
 }
 

@@ -195,7 +195,7 @@ func (l *Lexer) operator(s *pda.LexState, b byte, out *pda.Lexeme) int {
 
 // End implements pda.Lexer. Like CPython, it first gives the last line a line break.
 func (l *Lexer) End(s *pda.LexState, out *pda.Lexeme) {
-	if at := place(s); at != afterContinuation && at != afterBackslashCR {
+	if at := place(s); l.python2 || at != afterContinuation && at != afterBackslashCR {
 		if l.Scan(s, "\n", out); out.Terminal != pda.NoLexeme {
 			return
 		}

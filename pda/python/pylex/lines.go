@@ -68,7 +68,6 @@ func (l *Lexer) settleIndentation(s *pda.LexState, out *pda.Lexeme) {
 	if undecided(s, out) {
 		return
 	}
-	const mixed = "tabs and spaces are mixed inconsistently in the indentation"
 	here, block := columns(s.Word), columns(s.Context.Top.Word)
 	if fixed := s.Count & scratchMask; fixed != 0 {
 		here = columns(fixed) * oneColumn
@@ -87,11 +86,11 @@ func (l *Lexer) settleIndentation(s *pda.LexState, out *pda.Lexeme) {
 			out.Fault = "too many levels of indentation: the limit is 99"
 		}
 		if here.narrow() <= block.narrow() && !l.python2 {
-			out.Fault = mixed
+			s.Mode |= owesTabFault
 		}
 		s.Context, out.Terminal = s.Context.Push(pda.Value{Word: uint64(here), Flags: level}), l.indent
 	case here != block && !l.python2:
-		out.Fault = mixed
+		s.Mode |= owesTabFault
 	}
 	reset(s, inCode)
 }

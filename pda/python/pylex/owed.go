@@ -21,9 +21,12 @@ func owedVersion(s *pda.LexState) pda.Version {
 
 func payOwed(s *pda.LexState, out *pda.Lexeme) {
 	out.Since = owedVersion(s)
-	if s.Mode&owesCookieFault != 0 {
+	switch {
+	case s.Mode&owesTabFault != 0:
+		out.Fault = "tabs and spaces are mixed inconsistently in the indentation"
+	case s.Mode&owesCookieFault != 0:
 		out.Fault = "source must be UTF-8, and the coding line names another encoding or an unknown one"
-	} else if s.Mode&owesEncodingFault != 0 {
+	case s.Mode&owesEncodingFault != 0:
 		out.Fault = `source must be UTF-8: beyond ASCII, its coding line must be "# coding: utf-8"`
 	}
 	s.Mode &^= owedFlags
@@ -31,5 +34,5 @@ func payOwed(s *pda.LexState, out *pda.Lexeme) {
 
 // Doomed implements pda.Foreseer.
 func (l *Lexer) Doomed(s *pda.LexState, version pda.Version) bool {
-	return s.Mode&(owesCookieFault|owesEncodingFault) != 0 || version != 0 && version < owedVersion(s)
+	return s.Mode&owedFaults != 0 || version != 0 && version < owedVersion(s)
 }

@@ -75,10 +75,12 @@ const (
 	owesFreeFields
 	owesEncodingFault
 	owesCookieFault
+	owesTabFault
 
 	stringFlags  = doubleQuoted | long | raw | wide | binary | formatted | inSpec | afterField
 	lastingFlags = inField | asciiOnly | unicodeLiterals | printFunction | owedFlags
-	owedFlags    = owesUnderscores | owesFreeFields | owesEncodingFault | owesCookieFault
+	owedFlags    = owesUnderscores | owesFreeFields | owedFaults
+	owedFaults   = owesEncodingFault | owesCookieFault | owesTabFault
 )
 
 // Count holds the number of open brackets above what the pending lexeme counts.
