@@ -19,7 +19,7 @@ var recovery = pda.Recovery{
 		pda.StandInsFor(`\benum\b|^$`, "enum E {"),
 		pda.StandInsFor(`\brecord\b`, "record R() {"),
 		pda.StandInsFor(`^$|^(if|for|while)\b|{$`, "if (x) {", "void f() {", "class C {"),
-		pda.StandInsFor(`->|\bnew\b`, "f(() -> {", "T x = () -> {", "f(new T() {", "T x = new T() {"),
+		pda.StandInsFor(`(->|\bnew\b).*{$`, "f(() -> {", "T x = () -> {", "f(new T() {", "T x = new T() {"),
 		pda.StandInsFor(`{$`, "T[] x = {"),
 		pda.StandInsFor(`^(if|for|while)\b`, "if (x)"),
 		pda.StandInsFor(`\)$`, "void f()", "T x = f()", ".f()"),

@@ -14,7 +14,10 @@ import (
 // It follows the suffix to the first line that is level with one above the cursor, where the
 // two must be inside as many brackets.
 func (r *reading) fits(p place, o *obstacle) bool {
-	opensText := p.inLongText() && p.state.Hash() != r.above.state.Hash()
+	if p.inLongText() && p.state.Hash() == r.above.state.Hash() && r.textEnd(p) <= r.lineOf(o) && r.textEnd(p) < r.text.Lines() {
+		return true // it stayed within a comment or string, which ends well
+	}
+	opensText := p.region == pda.LongString && p.state.Hash() != r.read(r.above.state, r.line).state.Hash()
 	failed, end := r.lineOf(o), min(r.text.Lines(), r.cursor.Line+horizon)
 	if o != nil && o.fault != 0 {
 		failed = end
@@ -27,8 +30,8 @@ func (r *reading) fits(p place, o *obstacle) bool {
 		if code := r.code(p, text); code != "" {
 			s, indent := shapeOf(p, text, code), source.Indentation(text)
 			switch {
-			case opensText && below == nil && line == failed:
-				return false // what ended its string may have been meant to begin another
+			case below == nil && line == failed && (opensText || code[0] == '*'):
+				return false // the line may be meant to be inside a string or comment
 			case below == nil && s.indent <= r.own.indent && r.leavesAsFound(p, indent),
 				r.language.Offside && line < failed && p.nesting == 0 && r.beginsUnit(p, indent):
 				return true
@@ -66,6 +69,18 @@ func (r *reading) fits(p place, o *obstacle) bool {
 		return r.opensNothing(rest) && r.complete(r.onNewLine(rest, true), "")
 	}
 	return r.opensNothing(rest)
+}
+
+// textEnd returns the first line below the cursor that a reading at p begins outside a long
+// string or comment, or the number of lines if none is near.
+func (r *reading) textEnd(p place) int {
+	for line := r.cursor.Line + 1; line < min(r.cursor.Line+lookback, r.text.Lines()); line++ {
+		if !p.inLongText() {
+			return line
+		}
+		p = r.readLine(p.state, line).place
+	}
+	return r.text.Lines()
 }
 
 // agrees compares a line below the cursor with those above. It is known if one is level with it.

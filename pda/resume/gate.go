@@ -1,9 +1,6 @@
 package resume
 
 import (
-	"strings"
-	"unicode"
-
 	"pushdown/internal/source"
 	"pushdown/pda"
 )
@@ -20,7 +17,7 @@ type reading struct {
 	above checkpoint
 	own   shape // of the cursor's line
 
-	rivals    []*obstacle // the first obstacle of each, once found
+	rivals    []rival
 	hasRivals bool
 	// witnesses are the other readings that are sound enough for their rivals to count here.
 	witnesses []*reading
@@ -70,10 +67,14 @@ func (r *reading) judge(state pda.State, from int) Scope {
 }
 
 // hadOnLine reports whether the rest of the cursor's line raises a fault without the suggestion too.
-// One that only closers or the line's end raise is no old mistake: it says that the statement is unfinished.
+// One that comes before the next word is no old mistake: it says that what is typed is unfinished.
 func (r *reading) hadOnLine(state pda.State, from int, fault uint64) bool {
 	rest, without := source.TrimBreak(r.line[from:]), r.read(r.above.state, r.line[:from])
-	return strings.ContainsFunc(rest, unicode.IsLetter) &&
+	word := len(firstWord(rest))
+	for word < len(rest) && !isWord(rest[word]) {
+		word++
+	}
+	return r.read(state, rest[:word]).fault == 0 &&
 		r.read(state, rest).fault == fault && r.read(without.state, rest).fault == fault
 }
 
@@ -84,7 +85,7 @@ func (r *reading) excuses(after place, o *obstacle) bool {
 	if o.fault == 0 && !fits() {
 		return false
 	}
-	rivals := r.allRivals()
+	rivals := r.allRivals(after, o)
 	for range maxObstacles {
 		if o == nil {
 			return true
@@ -123,17 +124,17 @@ func (r *reading) excuses(after place, o *obstacle) bool {
 }
 
 // outruns reports whether a rival shows that obstacle o can be avoided. One that dies soon after
-// a syntax error shows little, and one that dies of a string has only hidden code inside another.
+// it shows little, and one that dies of a string has only hidden code inside another.
 func (r *reading) outruns(rival, o *obstacle) bool {
 	switch ahead := r.lineOf(rival) - r.lineOf(o); {
 	case rival == nil:
 		return true
 	case rival.before.inLongText():
 		return false
-	case o.fault != 0:
-		return ahead > 0
+	case rival.fault != 0:
+		return ahead > 0 || ahead == 0 && o.fault == 0
 	default:
-		return ahead > clearLead || ahead >= 0 && rival.fault != 0
+		return ahead > clearLead || ahead > 0 && rival.fromEnd == 0 && o.fault != 0
 	}
 }
 
@@ -170,7 +171,8 @@ func (r *reading) hadFault(o *obstacle) bool {
 	for next := r.nextCode(r.cursor.Line + 1); next <= min(line, r.cursor.Line+horizon, r.text.Lines()-1); next = r.nextCode(next + 1) {
 		indent := columns(r.text.Line(next))
 		sibling := r.above.outline.within(indent)
-		if sibling == nil || sibling.indent != indent || !r.beginsUnit(r.before(sibling), r.indentOf(sibling)) {
+		if sibling == nil || sibling.indent != indent || !r.beginsUnit(r.before(sibling), r.indentOf(sibling)) ||
+			r.readLine(r.before(sibling).state, next).inLongText() {
 			continue
 		}
 		old := r.probe(r.before(sibling), next, &r.budget)

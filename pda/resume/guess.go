@@ -1,7 +1,6 @@
 package resume
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ type guesses struct {
 }
 
 // maxGuesses is how many of them the suffix is asked to choose between.
-const maxGuesses = 6
+const maxGuesses = 8
 
 // withGuesses looks for an error above that the automaton has not yet died of, and reads around it.
 //
@@ -26,57 +25,80 @@ const maxGuesses = 6
 // close. So the literal reading stays too, unless what is typed is plainly a new statement.
 func (s *Site) withGuesses(literal *reading) []*reading {
 	d, above, readings := s.document, literal.above, []*reading{literal}
-	between := func() bool { return d.beginsUnit(above.place, source.Indentation(s.line)) }
+	if above.inLongText() {
+		return s.withTextAsCode(literal)
+	}
+	own := s.hint
+	own.indent = source.Indentation(s.line)
+	between := func() bool { return d.beginsUnit(above.place, own.indent) }
 	typedFails := !s.takesTyped(above)
-	leftOpen := typedFails && above.region == pda.Code && !between() ||
-		!d.suits(above, s.hint) && len(d.sequels(above.place, d.indents(above.outline))) == 0
+	leftOpen := typedFails && !between() ||
+		(!d.suits(above, s.hint) || !own.firm && !d.rests(above) && !d.suits(above, own)) &&
+			len(d.sequels(above.place, d.indents(above.outline))) == 0
 	misfit := above.misfits != nil && s.cursor.Line-int(above.misfits.line) <= lookback
-	if !typedFails && !leftOpen && !misfit && !above.inLongText() && !above.lost {
+	if !typedFails && !leftOpen && !misfit && !above.lost {
 		return readings
 	}
 	literalReach := literal.reach()
 	if literalReach > d.text.Lines() && !(typedFails && leftOpen) {
 		return readings
 	}
-	unclosed := above.inLongText() && literal.diesInLongText()
-	// The first guess is the least change. The best is the one that the suffix likes most, which
-	// may be making up for something that the suggestion will supply.
-	var first, best *reading
-	tried := 0
-	for _, c := range slices.Concat(s.reposition(above), d.guessesAt(s.hint)) {
-		tidier := !above.inLongText() &&
-			(above.lost || typedFails || leftOpen && (d.suits(c, s.hint) || !d.rests(above) && d.rests(c)) ||
-				c.misfits.total() < above.misfits.total())
-		if tried < maxGuesses && (tidier || above.inLongText()) && s.takesTyped(c) {
-			tried++
-			guess := s.newReading(c)
-			// Where the layout shows that something is wrong, the suffix need only not object.
-			if guess.reach() > literalReach || tidier && guess.reach() == literalReach ||
-				unclosed && tried == 1 {
-				if first = cmp.Or(first, guess); best == nil || guess.reach() > best.reach() {
-					best = guess
-				}
-				guess.witnesses = []*reading{literal}
-			}
+	// Where the layout shows that something is wrong, the suffix need only not object.
+	if !own.firm {
+		literalReach = max(literalReach, min(d.nextCode(s.cursor.Line+1)+1, d.text.Lines()))
+	}
+	guesses := s.choose(slices.Concat(s.reposition(above), d.guessesAt(s.hint)), func(guess *reading) bool {
+		c := guess.above
+		tidier := above.lost || typedFails || c.misfits.total() < above.misfits.total() ||
+			leftOpen && (d.suits(c, s.hint) || !d.rests(above) && d.rests(c))
+		return tidier && guess.reach() >= literalReach
+	})
+	for _, guess := range guesses {
+		guess.witnesses = readings
+	}
+	if len(guesses) > 0 && own.firm && leftOpen {
+		best := guesses[len(guesses)-1]
+		literal.witnesses = []*reading{best}
+		if own.closed == 0 && !between() && (typedFails || above.nesting > best.above.nesting) {
+			return guesses
 		}
 	}
-	if first == nil {
-		return readings
-	}
-	literal.allOrNothing = above.inLongText()
-	if s.hint.firm && leftOpen {
-		literal.witnesses = []*reading{best}
-	}
-	if s.hint.firm && leftOpen && s.hint.closed == 0 && !between() && (typedFails || above.nesting > best.above.nesting) {
-		readings = nil
-	}
-	return slices.Compact(append(readings, first, best))
+	return slices.Concat(readings, guesses)
 }
 
-// diesInLongText reports whether the string or comment around the cursor seems to have no end of its own.
-func (r *reading) diesInLongText() bool {
-	o := r.probe(r.above.place, r.cursor.Line+1, &r.budget)
-	return o != nil && o.before.inLongText()
+// withTextAsCode is withGuesses inside a long string or comment, which may have been opened by mistake.
+func (s *Site) withTextAsCode(literal *reading) []*reading {
+	d, readings := s.document, []*reading{literal}
+	if literal.reach() > d.text.Lines() {
+		return readings
+	}
+	endless := literal.textEnd(literal.above.place) == d.text.Lines()
+	guesses := s.choose(d.guessesAt(s.hint), func(guess *reading) bool {
+		// One line of prose may happen to parse, but hardly two.
+		holdsCode := guess.above.outline != nil && d.trail.checkpoints[guess.above.outline.line].inLongText() &&
+			d.trail.checkpoints[max(guess.above.outline.line-1, 0)].inLongText()
+		literal.allOrNothing = literal.allOrNothing || holdsCode
+		return endless || holdsCode || guess.reach() > literal.reach()+clearLead
+	})
+	return slices.Concat(readings, guesses)
+}
+
+// choose returns up to two of the candidates that take what is typed and are plausible. The first
+// is the least change. The last is the one that the suffix likes most, though it may be making up
+// for something that the suggestion will supply.
+func (s *Site) choose(candidates []checkpoint, plausible func(*reading) bool) []*reading {
+	var chosen []*reading
+	tried := 0
+	for _, c := range candidates {
+		if tried == maxGuesses || !s.takesTyped(c) {
+			continue
+		}
+		tried++
+		if guess := s.newReading(c); plausible(guess) && (chosen == nil || guess.reach() > chosen[len(chosen)-1].reach()) {
+			chosen = append(chosen[:min(len(chosen), 1)], guess)
+		}
+	}
+	return chosen
 }
 
 // takesTyped reports whether the bytes before the cursor can follow c, at some indentation.

@@ -116,7 +116,7 @@ func (s *search) suspects() []int {
 		if s.checkpoints[line].inLongText() && !s.checkpoints[line-1].inLongText() {
 			if found++; here.inLongText() || found == 1 && s.failed-line < lookahead {
 				suspect(int32(line - 1))
-				suspect(int32(s.brokenQuote(line)))
+				suspect(int32(s.brokenEnd(line)))
 			}
 		}
 	}
@@ -142,10 +142,19 @@ func (s *search) suspects() []int {
 	return lines
 }
 
-// brokenQuote returns the first line from this one on that may have been meant to end its string.
-func (s *search) brokenQuote(line int) int {
+// brokenEnd returns the first line from this one on that may have been meant to end its string or comment.
+func (s *search) brokenEnd(line int) int {
 	for ; line < s.failed && s.checkpoints[line].inLongText(); line++ {
-		if text := strings.TrimSpace(s.text.Line(line)); text != "" && strings.Contains(s.language.Quotes, text[len(text)-1:]) {
+		text := strings.TrimSpace(s.text.Line(line))
+		if text == "" {
+			continue
+		}
+		if s.checkpoints[line].region == pda.BlockComment {
+			// Lines of a comment are commonly marked with the first sign of its end.
+			if text[0] != s.language.BlockComment[1][0] {
+				break
+			}
+		} else if strings.Contains(s.language.Quotes, text[len(text)-1:]) {
 			break
 		}
 	}
@@ -156,6 +165,10 @@ func (s *search) brokenQuote(line int) int {
 func (s *search) replaceLine(line int) {
 	s.try(edit{line, line + 1, "", costDrop})
 	s.standIn(line, line+1, costStandIn)
+	if end := s.language.BlockComment[1] + "\n"; s.checkpoints[line].region == pda.BlockComment {
+		s.try(edit{line, line + 1, end + s.text.Content(line) + "\n", costClose})
+		s.try(edit{line, line + 1, end, costStandIn})
+	}
 	s.try(edit{line, line + 1, source.Indentation(s.text.Line(line)) + s.language.Recovery.Filler + "\n", costDrop})
 }
 
@@ -211,7 +224,7 @@ func (s *search) editLine(line int) {
 	cuts := s.lexemeStarts(text, len(indent))
 	for i, from := range cuts {
 		for _, to := range cuts[i+1 : min(i+3, len(cuts))] {
-			if i == 0 && (isWord(text[from]) || to == len(text)) {
+			if i == 0 && isWord(text[from]) {
 				try(text[:from]+text[to:], costDrop) // the first word says what the line is for
 			} else {
 				try(text[:from]+text[to:], costLexeme)
@@ -226,8 +239,11 @@ func (s *search) editLine(line int) {
 		return -1
 	})
 	for _, cut := range cuts[max(stop-3, 0):stop] {
-		for _, missing := range []string{")", "]", "}", ",", " x ", "(", "[", "{"} {
+		for _, missing := range []string{")", "]", "}", ",", " x "} {
 			try(text[:cut]+missing+text[cut:], costLexeme)
+		}
+		for _, missing := range []string{"(", "[", "{"} {
+			try(text[:cut]+missing+text[cut:], costInsertLine)
 		}
 	}
 }
@@ -323,7 +339,7 @@ func (s *search) dropStatements() {
 // try reads on after an edit, and keeps the trial if it gets past the error.
 func (s *search) try(e edit) {
 	at, end := s.checkpoints[e.from], min(s.failed+lookahead, s.toward.line)
-	line := e.from
+	line, opensText := e.from, false
 	for ; (line < end || line < e.to) && s.budget > 0; line++ {
 		s.budget -= len(s.text.Line(line)) + 1
 		patch := e.patch(line)
@@ -337,8 +353,10 @@ func (s *search) try(e edit) {
 		if line == s.toward.line {
 			next.outline, next.misfits = at.outline, at.misfits // the patch only inserts
 		}
-		if at = next; line == e.to-1 && (s.hidesCode(e, at) || !s.isNew(e, at)) {
-			return
+		if at = next; line == e.to-1 {
+			if opensText = at.inLongText(); s.hidesCode(e, at) || !s.isNew(e, at) {
+				return
+			}
 		}
 	}
 	if line < e.to || line < min(s.failed+1, end) {
@@ -346,6 +364,9 @@ func (s *search) try(e edit) {
 	}
 	t := trial{edit: e, reached: min(line, end), last: at, disorder: 2 * at.misfits.total()}
 	t.stuck = line < min(s.failed+maxSuspects, end)
+	if opensText {
+		t.disorder++
+	}
 	if at.inLongText() {
 		t.disorder += 2
 	} else if t.reached == s.toward.line && (s.toward.firm && !s.suits(at, s.toward) || !s.rests(at)) {

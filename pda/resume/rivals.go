@@ -1,6 +1,7 @@
 package resume
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -8,24 +9,50 @@ import (
 	"pushdown/internal/source"
 )
 
-// allRivals returns the first obstacles of the reading's rivals and its witnesses'.
-func (r *reading) allRivals() []*obstacle {
-	all := slices.Clone(r.findRivals())
+// A rival is a trivial line in place of the cursor's, and what the suffix made of it.
+type rival struct {
+	first *obstacle
+	// textEnd is where it leaves any long string or comment that it is in.
+	textEnd int
+}
+
+// allRivals returns the first obstacles of the rivals, its witnesses' too, that have a say about
+// a reading that goes from p to o. One that hides more lines in a string or comment has none,
+// unless the reading dies on the first of them: that is then likely to be prose.
+func (r *reading) allRivals(p place, o *obstacle) []*obstacle {
+	rivals := slices.Clone(r.findRivals())
 	for _, witness := range r.witnesses {
-		all = append(all, witness.findRivals()...)
+		rivals = append(rivals, witness.findRivals()...)
+	}
+	var all []*obstacle
+	textEnd := r.textEnd(p)
+	prose := o.fault == 0 && r.lineOf(o) <= r.nextCode(textEnd) && r.looksLikeProse(r.lineOf(o))
+	for _, rival := range rivals {
+		if rival.textEnd <= textEnd || prose {
+			all = append(all, rival.first)
+		}
 	}
 	if slices.Contains(all, nil) {
 		return all
 	}
-	// A delimiter turns code into text and text into code, so it must read a long way to count.
 	for _, delimiter := range r.delimiters() {
-		if after := r.read(r.above.state, source.Indentation(r.line)+delimiter+"\n"); !after.state.Dead() {
-			if o := r.probe(after.place, r.cursor.Line+1, &r.budget); r.lineOf(o) > min(r.cursor.Line+lookahead, r.text.Lines()) {
-				all = append(all, o)
-			}
+		after := r.read(r.above.state, source.Indentation(r.line)+delimiter+"\n")
+		if after.state.Dead() || after.inLongText() && !prose {
+			continue
+		}
+		// It turns all later code into text and text into code, unless it reads some code too.
+		if first := r.probe(after.place, r.cursor.Line+1, &r.budget); r.lineOf(first) > r.textEnd(after.place)+1 || first == nil {
+			all = append(all, first)
 		}
 	}
 	return all
+}
+
+// prosePattern matches a line with the mark of a comment, or with a run of plain words.
+var prosePattern = regexp.MustCompile(`^\s*(\*|\pL[\pL'-]*,?\s+[\pL'-]+,?\s+[\pL'-]+[^(;=]*$|\p{Lu}.*[.:]\s*$)`)
+
+func (r *reading) looksLikeProse(line int) bool {
+	return line < r.text.Lines() && len(r.text.Line(line)) <= maxEditedLine && prosePattern.MatchString(r.text.Line(line))
 }
 
 // delimiters lists the marks of long strings and comments that the cursor's line may be meant to hold.
@@ -50,13 +77,13 @@ func (r *reading) delimiters() []string {
 // reach returns the furthest line on which a rival meets its first obstacle.
 func (r *reading) reach() int {
 	reach := r.cursor.Line
-	for _, o := range r.findRivals() {
-		reach = max(reach, min(r.lineOf(o), r.text.Lines()+1))
+	for _, rival := range r.findRivals() {
+		reach = max(reach, min(r.lineOf(rival.first), r.text.Lines()+1))
 	}
 	return reach
 }
 
-func (r *reading) findRivals() []*obstacle {
+func (r *reading) findRivals() []rival {
 	if r.hasRivals {
 		return r.rivals
 	}
@@ -73,7 +100,7 @@ func (r *reading) findRivals() []*obstacle {
 		if text != r.line && !r.fits(after.place, o) {
 			continue
 		}
-		if r.rivals = append(r.rivals, o); o == nil {
+		if r.rivals = append(r.rivals, rival{o, r.textEnd(after.place)}); o == nil && !after.inLongText() {
 			break
 		}
 	}
