@@ -101,7 +101,7 @@ func (s *server) perform(ctx context.Context, data protocol.LSPAny, token protoc
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
 	bar := s.beginProgress(t.Action.Title(), token, cancel)
-	suggestion, err := s.engine.Perform(work, v.File, t.Action, func(tokens int) { bar.report(fmt.Sprintf("%d tokens", tokens), nil) })
+	suggestion, err := s.engine.Perform(work, v.File, t.Action, func(tokens int) { bar.report(fmt.Sprintf("token %d", tokens), nil) })
 	bar.end()
 	if err == nil && !v.intact(suggestion.Range) {
 		err = inMagic

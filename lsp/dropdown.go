@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,7 +54,7 @@ func (s *server) dropdown(ctx context.Context, params *dropdownParams) (*protoco
 	if j != nil && request.Invoked {
 		suggestions = j.wait(budget)
 	} else if j != nil {
-		result, _ := s.engine.Ready(request)
+		result, _ := s.engine.Ready(j.request) // which may be an invoked one that ran out of time
 		suggestions = result.Suggestions
 	}
 	// The words are only the best for what is typed so far, and the model's line holds only for this text.
@@ -63,6 +64,8 @@ func (s *server) dropdown(ctx context.Context, params *dropdownParams) (*protoco
 	}
 	if len(suggestions) > 0 && (s.client.insertsLines || !strings.Contains(suggestions[0].Text, "\n")) {
 		list.Items = append(list.Items, v.lineItem(suggestions[0].Edit, request.Cursor))
+		// Editors rank an exact match first, though accepting it would do nothing.
+		words = slices.DeleteFunc(words, func(w completion.Word) bool { return w.Text == v.Text.Slice(word) })
 	}
 	if len(words) > 0 {
 		list.Items = appendWords(list.Items, v.editorRange(v.Text, word), words)
@@ -101,7 +104,7 @@ func (v *view) lineItem(edit completion.Edit, cursor source.Position) protocol.C
 	}
 	item := protocol.CompletionItem{
 		Label: label, Kind: protocol.CompletionItemKindText, Detail: protocol.NewOptional("Pushdown"),
-		SortText: rank(0), FilterText: protocol.NewOptional(filter), TextEdit: v.textEdit(edit),
+		SortText: rank(0), Preselect: protocol.NewOptional(true), FilterText: protocol.NewOptional(filter), TextEdit: v.textEdit(edit),
 		InsertTextFormat: protocol.InsertTextFormatPlainText, InsertTextMode: protocol.InsertTextModeAsIs,
 	}
 	if more {

@@ -73,6 +73,14 @@ func TestInvokedDropdownWaitsForTheLine(t *testing.T) {
 	}
 }
 
+func TestLineComesBeforeTheTypedWord(t *testing.T) {
+	e := start(t, modeltest.Saying("y = 1\nself.y", " = y\n"), noGhostText(`{"dropdownWaitMs": 10000}`))
+	list := e.open("a.py", "y = 1\nself.y▮\n").menu(asked)
+	if got := labels(list); !slices.Equal(got, []string{"y = y"}) || list.Items[0].Preselect != protocol.NewOptional(true) {
+		t.Fatalf("got %+v", list)
+	}
+}
+
 func TestInvokedDropdownKeepsToItsBudget(t *testing.T) {
 	model := sumModel()
 	held := holdUp(model)

@@ -12,6 +12,7 @@ import (
 
 	"pushdown/completion"
 	"pushdown/eval/client"
+	"pushdown/internal/source"
 	"pushdown/lsp"
 	"pushdown/models"
 	"pushdown/models/modeltest"
@@ -125,6 +126,27 @@ func TestProjectVersion(t *testing.T) {
 	manifest("1.22")
 	e.must(e.Notify(protocol.MethodTextDocumentDidSave, &protocol.DidSaveTextDocumentParams{TextDocument: b.Identifier()}))
 	check("go 1.22", true)
+}
+
+func TestPython2(t *testing.T) {
+	const file = "name = 1\nprint ▮\n"
+	e := start(t, modeltest.Saying("name = 1\nprint ", "name\n"), settings(`{"python2": ["legacy/"]}`))
+	check := func(b *buffer, want bool) {
+		t.Helper()
+		got := e.accepted(b.Suggest(b.cursor, false))
+		if (len(got) == 1 && strings.HasSuffix(got[0], "print name\n")) != want {
+			t.Errorf("%s: got %q", b.URI, got)
+		}
+	}
+	check(e.open("legacy/a.py", file), true)
+	if got := labels(e.open("legacy/a.go", inFunction("fu▮")).menu(asked)); !slices.Contains(got, "func") {
+		t.Errorf("a Go file among Python 2 has the words %q", got)
+	}
+	b := e.open("a.py", file)
+	check(b, false)
+	e.must(b.Edit(completion.Edit{Range: source.Range{}, Text: "#!/usr/bin/python2\n"}))
+	b.cursor.Line++
+	check(b, true)
 }
 
 func TestSecrets(t *testing.T) {

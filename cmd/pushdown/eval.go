@@ -6,6 +6,7 @@ func evalCommand() *cobra.Command {
 	return commandGroup("eval", "Run the benchmarks", []*cobra.Command{
 		evalGrammarCommand(),
 		evalInfillCommand(),
+		evalSoakCommand(),
 		evalLinesCommand(),
 		evalTypingCommand(),
 		evalFunctionsCommand(),
