@@ -107,3 +107,9 @@ func FuzzEveryPrefixOfAValidFileIsViable(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkLoad(b *testing.B) {
+	for b.Loop() {
+		newLexer(pda.MustDecodeTables(encodedTables))
+	}
+}

@@ -1,6 +1,7 @@
 // Package lex holds the parts that every language's lexer needs: a trie of keywords or
 // operators, a resumable UTF-8 decoder, and a hash of names. Their states are small numbers
-// that pack into a [pda.LexState].
+// that pack into a [pda.LexState]. Where a language's lexemes are regular, a [Scanner] compiled
+// from patterns is the whole lexer.
 package lex
 
 import (
