@@ -40,8 +40,8 @@ func (t *Tokenizer) Vocabulary() *Vocabulary { return &t.vocabulary }
 //
 // The tokens' pieces join to give text again, with two exceptions that the reference shares.
 // A tokenizer that normalises, as Qwen2's does, gives the NFC form: "e" with a combining acute comes
-// back as "é". And a byte that has no token is left out: SmolLM2 has none for a few control characters
-// and for some bytes of unassigned or private characters. So do not derive offsets in text from the
+// back as "é". And a byte that has no token is left out: SmolLM2 has none for six control characters
+// and for some bytes that start no assigned character. So do not derive offsets in text from the
 // lengths of pieces without comparing the bytes.
 func (t *Tokenizer) Encode(text string) []TokenID {
 	tokens := make([]TokenID, 0, len(text)/3+1)

@@ -40,6 +40,9 @@ download resumes, and damaged files are fetched again.`,
 			return err
 		}
 		fmt.Fprintln(cmd.OutOrStdout(), name, "is ready")
+		if usual, _ := models.Installed(models.Options{}); usual != name {
+			fmt.Fprintln(cmd.OutOrStdout(), "It is not the default: name it in --model, PUSHDOWN_MODEL or the editor's model setting.")
+		}
 		return nil
 	}
 	return cmd
