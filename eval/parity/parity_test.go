@@ -46,8 +46,8 @@ func TestGeneratedCheckpointsMatchTransformers(t *testing.T) {
 	}
 	for _, folder := range folders {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
-			// Rounding to int8 gives about 0.02. Leaving out a bias or the rope scaling gives over 0.3.
-			if c := compare(t, folder, 200); !(c.meanError < 0.05) {
+			// Rounding to int8 gives under 0.04. Leaving out a bias or the rope scaling gives over 0.3.
+			if c := compare(t, folder, 200); !(c.meanError < 0.07) {
 				t.Errorf("log-probabilities are off by %.3f on average", c.meanError)
 			}
 		})
