@@ -179,7 +179,8 @@ func (spec *tokenizerSpec) readPieces(t *Tokenizer) error {
 func (spec *tokenizerSpec) readControls(t *Tokenizer) error {
 	v := &t.vocabulary
 	for _, added := range spec.AddedTokens {
-		if !added.Special && !(strings.HasPrefix(added.Content, "<") && strings.HasSuffix(added.Content, ">")) {
+		bracketed := strings.HasPrefix(added.Content, "<") && strings.HasSuffix(added.Content, ">")
+		if !added.Special && !bracketed {
 			return unsupported("its tokenizer has an added token, %q, that stands for ordinary text", added.Content)
 		}
 		if added.Content != "" {

@@ -68,7 +68,7 @@ func Open(path string, shape Shape, slots, threads int) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer options.Destroy()
+	defer func() { _ = options.Destroy() }()
 	if err := errors.Join(
 		options.SetIntraOpNumThreads(threads),
 		options.SetLogSeverityLevel(ort.LoggingLevelFatal),
@@ -142,7 +142,7 @@ func (s *Session) run(ctx context.Context, inputs, outputs []ort.Value) error {
 	if err != nil {
 		return err
 	}
-	defer options.Destroy()
+	defer func() { _ = options.Destroy() }()
 	terminated := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		_ = options.Terminate() // If this fails, the pass only runs to its end.

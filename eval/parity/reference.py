@@ -17,7 +17,15 @@ from typing import Any, TypedDict
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
 
-from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+from tokenizers import (
+    Regex,
+    Tokenizer,
+    models,
+    normalizers,
+    pre_tokenizers,
+    processors,
+    trainers,
+)
 
 CONTROLS = ["<|endoftext|>", "<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"]
 WORDS = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}%s| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
@@ -48,18 +56,28 @@ def score(folder: Path, sequences: list[list[int]]) -> list[Prediction]:
             ids = torch.tensor(sequence)
             scores = model(ids[None, :-1]).logits[0].log_softmax(-1)
             following = scores.gather(1, ids[1:, None])[:, 0]
-            predictions.append({"best": scores.argmax(-1).tolist(), "logProbabilities": following.tolist()})
+            predictions.append(
+                {
+                    "best": scores.argmax(-1).tolist(),
+                    "logProbabilities": following.tolist(),
+                }
+            )
     return predictions
 
 
 def train_tokenizer(text: str, like_llama: bool) -> Tokenizer:
     """A small tokenizer with the settings of Llama 3 or of Qwen2."""
     tokenizer = Tokenizer(models.BPE(ignore_merges=like_llama))
-    split = pre_tokenizers.Split(Regex(WORDS % ("{1,3}" if like_llama else "")), "isolated")
+    split = pre_tokenizers.Split(
+        Regex(WORDS % ("{1,3}" if like_llama else "")), "isolated"
+    )
     byte_level = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence([split, byte_level])
     trainer = trainers.BpeTrainer(
-        vocab_size=600, special_tokens=CONTROLS, initial_alphabet=byte_level.alphabet(), show_progress=False
+        vocab_size=600,
+        special_tokens=CONTROLS,
+        initial_alphabet=byte_level.alphabet(),
+        show_progress=False,
     )
     tokenizer.train_from_iterator([text], trainer)
     if like_llama:
@@ -86,8 +104,18 @@ def generate(parent: Path, text: str) -> list[str]:
     }
     variants: list[tuple[str, torch.dtype, str, dict[str, Any]]] = [
         ("qwen2-tied-bf16", torch.bfloat16, "1GB", {"tie_word_embeddings": True}),
-        ("qwen2-untied-f16-sharded", torch.float16, "60KB", {"tie_word_embeddings": False}),
-        ("llama-biased-f32", torch.float32, "1GB", {"attention_bias": True, "mlp_bias": True, "head_dim": 32}),
+        (
+            "qwen2-untied-f16-sharded",
+            torch.float16,
+            "60KB",
+            {"tie_word_embeddings": False},
+        ),
+        (
+            "llama-biased-f32",
+            torch.float32,
+            "1GB",
+            {"attention_bias": True, "mlp_bias": True, "head_dim": 32},
+        ),
         ("llama-scaled-rope", torch.bfloat16, "1GB", {"rope_parameters": llama3_rope}),
     ]
     torch.manual_seed(0)
@@ -107,15 +135,26 @@ def generate(parent: Path, text: str) -> list[str]:
         model = AutoModelForCausalLM.from_config(config)
         for key, parameter in model.named_parameters():
             # Biases start at 0 and gains at 1, which would hide a converter that left them out.
-            torch.nn.init.normal_(parameter, mean=1.0 if "norm" in key else 0.0, std=0.15)
+            torch.nn.init.normal_(
+                parameter, mean=1.0 if "norm" in key else 0.0, std=0.15
+            )
         model.to(dtype).save_pretrained(parent / name, max_shard_size=shard_size)
-        train_tokenizer(text, like_llama=family == "llama").save(str(parent / name / "tokenizer.json"))
+        train_tokenizer(text, like_llama=family == "llama").save(
+            str(parent / name / "tokenizer.json")
+        )
     return [str(parent / name) for name, *_ in variants]
 
 
 def main() -> None:
-    commands: dict[str, Callable[[Path, Any], object]] = {"tokenize": tokenize, "score": score, "generate": generate}
-    json.dump(commands[sys.argv[1]](Path(sys.argv[2]), json.load(sys.stdin.buffer)), sys.stdout)
+    commands: dict[str, Callable[[Path, Any], object]] = {
+        "tokenize": tokenize,
+        "score": score,
+        "generate": generate,
+    }
+    json.dump(
+        commands[sys.argv[1]](Path(sys.argv[2]), json.load(sys.stdin.buffer)),
+        sys.stdout,
+    )
 
 
 if __name__ == "__main__":
