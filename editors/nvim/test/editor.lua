@@ -42,6 +42,7 @@ function Editor:start(init, options)
   end
   local command = { vim.v.progpath, '--embed', '--headless', '-u', self:write('init.lua', prelude .. install .. init) }
   self.channel = vim.fn.jobstart(command, { rpc = true, cwd = self.dir, env = env })
+  self:wait_for('vim.v.vim_did_enter == 1')
 end
 
 function Editor:close()

@@ -54,12 +54,30 @@ for name, shape in pairs(shapes) do
         e:keys(key)
       until not e:get('require("pushdown").is_visible()')
       -- Word by word, there is nothing more to accept once only the closers are left.
-      e.equal(e:text():gsub('▮', ''), (string.gsub(want --[[@as string]], '▮', '')))
+      e.equal(
+        e:text():gsub('▮', ''),
+        (
+          string.gsub(want --[[@as string]], '▮', '')
+        )
+      )
       if key == '<Tab>' then
         e:expect(want)
       end
     end
   end
+end
+
+T['counts the lines that are below the window'] = function(e)
+  offer(e, 'x = ▮', '[' .. ('\n1,'):rep(30) .. ']')
+  e.match(e:screen(), ('^x = %%[ +%%+%d below\n1,'):format(31 - e:get('vim.fn.winheight(0)')))
+end
+
+T['works at the end of a 2 MB line'] = function(e)
+  local line = 'x = [' .. ('1, '):rep(700000)
+  offer(e, line .. '▮]', { text = '2, 3]', forward = 1 })
+  e:type('2')
+  e:keys('<Tab>')
+  assert(e:text() == line .. '2, 3]▮')
 end
 
 T['asks on each key with no wait, in UTF-16, after sending the change'] = function(e)

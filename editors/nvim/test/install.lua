@@ -39,8 +39,7 @@ T['vim.pack installs it, and it builds its server once'] = function(e)
     require('pushdown').setup({})
   ]]):format('file://' .. origin)
   e.timeout_ms = e.timeout_ms * 3
-  -- Without -trimpath, Go's cache is of no use in a new folder.
-  local env = without_server({ GOFLAGS = '-trimpath' })
+  local env = without_server()
   e:start(init, { bare = true, env = env })
   edit_python(e)
   e.equal(e:get('require("pushdown").statusline()'), 'Pushdown building')
@@ -74,7 +73,7 @@ end
 T['the server option may name a folder, and a wrong one is reported'] = function(e)
   e:start([[require('pushdown').setup({ server = 'nowhere' })]], { env = without_server() })
   edit_python(e)
-  e:wait_message('the "server" option is not an executable')
+  e:wait_message('the "server" option is wrong')
   e:lua('require("pushdown").setup({ server = ... })', vim.fs.dirname(vim.fn.exepath('pushdown')))
   e:keys(':Pushdown restart<CR>')
   e:wait_attached()
@@ -94,7 +93,7 @@ end
 T['with no server and no Go, it says what to do'] = function(e)
   e:start(stand_in_checkout(e, ''), { bare = true, env = { PATH = e.dir } })
   edit_python(e)
-  e:wait_message('install Go and a C compiler')
+  e:wait_message('no Go to build it')
   e.match(e:get('vim.fn.execute("Pushdown status")'), 'release archive')
 end
 

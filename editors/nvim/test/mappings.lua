@@ -66,6 +66,16 @@ T['the menu takes Tab, and the ghost returns after it'] = function(e)
   e:expect_screen('food = 1\nx = food + 1')
 end
 
+T['a menu is reported as asked for only after a control key'] = function(e)
+  script.start(e)
+  e:open('a.py', '▮', true)
+  e:keys('f')
+  e:lua('vim.lsp.omnifunc(1, "")')
+  e.equal(e:get('server.last("textDocument/completion").invoked == nil'), true)
+  e:keys('o<C-x><C-o>')
+  e.equal(e:get('server.last("textDocument/completion").invoked'), true)
+end
+
 T['the trigger closes the menu'] = function(e)
   script.start(e, 'settings = { manualOnly = true }', [[vim.o.completeopt = 'menuone,noselect']])
   e:open('a.py', 'food = 1\nx = f▮', true)
@@ -73,6 +83,17 @@ T['the trigger closes the menu'] = function(e)
   e:keys('<M-\\>')
   script.suggest(e, 'un')
   e.match(e:screen(), '^food = 1\nx = fun +1/1$')
+end
+
+T['the trigger and typing work with autocomplete on'] = function(e)
+  script.start(e, '', 'vim.o.autocomplete = true')
+  e:open('a.py', 'food = 1\nx = ▮', true)
+  e:type('f')
+  e:wait_for('vim.fn.pumvisible() == 1')
+  e:keys('<M-\\>')
+  script.suggest(e, 'un(1)')
+  e:keys('<Tab>')
+  e:expect('food = 1\nx = fun(1)▮')
 end
 
 T['hide_when can keep the ghost beside the menu'] = function(e)

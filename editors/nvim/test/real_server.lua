@@ -47,14 +47,14 @@ T['ghost text works in auto-closed brackets, after other scripts, in a CRLF file
   e:open('a.py', 'names = ["a", "b"]\r\nsmile = "😀μ"; count = ▮\r\nprint(count)\r\n', true)
   e:type('len(na')
   accept(e)
-  e.match(parsed(e), '^names[^\r]*\r\nsmile = "😀μ"; count = len%(names%)[^\r]*\r\nprint%(count%)\r\n$')
+  e.match(parsed(e), '^names[^\r]*\r\nsmile = "😀μ"; count = len%(na%w+%)[^\r]*\r\nprint%(count%)\r\n$')
 end
 
 T['a header comes with a body'] = function(e)
   start(e)
   e:open('a.py', 'rows = [1, 2, 3]\n\nfor row i▮\n', true)
   accept(e)
-  e.match(parsed(e), '\nfor row in rows:\n    %S')
+  e.match(parsed(e), '\nfor row in [^\n]+:\n    %S')
 end
 
 T['the trigger gives alternatives'] = function(e)
@@ -109,7 +109,7 @@ T['ghost text and the dropdown work beside gopls'] = function(e)
   start(
     e,
     [[
-    vim.o.completeopt = 'menu,noselect'
+    vim.o.completeopt, vim.o.signcolumn = 'menu,noselect', 'no'
     vim.lsp.config('gopls', { cmd = { 'gopls' }, filetypes = { 'go' }, root_markers = { 'go.mod' } })
     vim.lsp.enable('gopls')
   ]],

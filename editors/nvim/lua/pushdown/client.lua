@@ -41,13 +41,19 @@ local function add_workspace(client, buf)
   client:notify('workspace/didChangeWorkspaceFolders', { event = { added = { folder }, removed = {} } })
 end
 
+local last_key = ''
+vim.on_key(function(_, typed)
+  last_key = typed ~= '' and typed or last_key
+end)
+
 ---Adds what only the editor knows to requests, whichever plugin sends them.
 ---@param client vim.lsp.Client
 local function amend_requests(client)
   local request = client.request
   ---@diagnostic disable-next-line: duplicate-set-field
   function client.request(self, method, params, handler, buf)
-    if method == 'textDocument/completion' and vim.fn.complete_info({ 'mode' }).mode == 'omni' then
+    if method == 'textDocument/completion' and vim.fn.keytrans(last_key):find('<C%-[^<]+>$') then
+      -- A menu that follows a control key was asked for. The server alone could only guess that by the clock.
       params = vim.tbl_extend('force', params, { invoked = true })
     elseif method == 'codeAction/resolve' and handler then
       -- Neovim does not check an edit against version 0, and tells the server of changes after a delay.
@@ -95,7 +101,7 @@ local function on_exit(code, signal)
   end
   crashes = crashes + 1
   if crashes > max_crashes then
-    return fail('the server keeps stopping. See :Pushdown log, then :Pushdown restart')
+    return fail('the server keeps stopping\nSee :Pushdown log, then run :Pushdown restart.')
   end
   M.start(false)
 end
@@ -182,6 +188,10 @@ function M.rebuild()
   local before = status.current
   server.build(true, function(path, problem)
     if path then
+      local first = server.find()
+      if first and first ~= path then
+        status.notify(first .. ' comes before the new build; see :help pushdown-server', vim.log.levels.WARN)
+      end
       return M.restart()
     end
     status.notify(problem --[[@as string]], vim.log.levels.ERROR)

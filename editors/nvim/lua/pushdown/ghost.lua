@@ -91,6 +91,11 @@ function M.draw(row, fit)
   if #below > 0 then
     mark(row, 0, { virt_lines = below, virt_lines_overflow = 'scroll' })
   end
+  -- The window does not scroll for virtual lines, and nobody should accept lines unawares.
+  local unseen = vim.fn.winline() + #below - vim.fn.winheight(0)
+  if unseen > 0 then
+    M.note(row, ('+%d below'):format(unseen))
+  end
 end
 
 ---Puts a remark at the right of a line of the current buffer. In Insert mode a message would be overwritten.

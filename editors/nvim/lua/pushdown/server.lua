@@ -7,7 +7,7 @@ local M = {}
 ---@alias pushdown.Found fun(path?: string, problem?: string)
 
 local suffix = vim.fn.has('win32') == 1 and '.exe' or ''
-local checkout = vim.fs.normalize(debug.getinfo(1, 'S').source:sub(2) .. '/../../../../..')
+local checkout = vim.fs.normalize(vim.uv.fs_realpath(debug.getinfo(1, 'S').source:sub(2)) .. '/../../../../..')
 local data = vim.fs.joinpath(vim.fn.stdpath('data'), 'pushdown')
 local builds = vim.fs.joinpath(data, 'builds')
 
@@ -35,7 +35,7 @@ function M.find()
     named = vim.fs.normalize(named)
     local path = executable_in(named) or vim.fn.exepath(named)
     if path == '' then
-      return nil, ('the "server" option is not an executable or its folder: %s'):format(named)
+      return nil, ('the "server" option is wrong\nNot an executable or its folder: %s'):format(named)
     end
     return vim.fs.abspath(path)
   end
@@ -47,11 +47,11 @@ end
 ---Returns why the server cannot be built here, if it cannot.
 ---@return string?
 function M.build_obstacle()
-  local advice = ('\nUnpack a release archive so that the executable is in %s, or put it on PATH.'):format(data)
+  local advice = ('unpack a release archive so that the executable is in %s, or put it on PATH.'):format(data)
   if not vim.uv.fs_stat(vim.fs.joinpath(checkout, 'cmd', 'pushdown')) then
-    return 'no server found, and no source to build it from' .. advice
+    return 'no server, and no source to build\nTo get one, ' .. advice
   elseif vim.fn.executable('go') == 0 then
-    return 'no server found; install Go and a C compiler to build it' .. advice
+    return 'no server, and no Go to build it\nInstall Go and a C compiler, or ' .. advice
   end
   return nil
 end
@@ -97,7 +97,7 @@ function M.build(online, done)
     elseif not online and (result.stderr:find('GOPROXY=off') or result.stderr:find('toolchain not available')) then
       problem = 'run :Pushdown build to fetch Go modules and build'
     else
-      problem = 'the build failed. It needs Go and a C compiler\n' .. vim.trim(result.stderr)
+      problem = 'the server did not build\nIt needs Go and a C compiler. Go said:\n' .. vim.trim(result.stderr)
     end
     for _, callback in ipairs(callbacks) do
       callback(not problem and path or nil, problem)

@@ -130,6 +130,9 @@ local function make_offer(suggestions, invoked, index)
       end
       return offer ~= new
     end,
+    on_detach = function()
+      new.suggestions = {}
+    end,
   })
 end
 

@@ -72,16 +72,18 @@ function M.set(status)
   vim.cmd.redrawstatus()
 end
 
----Shows the server's work-done progress in the message area, unless the user is typing.
+---Shows the progress of a download or an action in the message area, unless the user is typing. Loading, which
+---nobody asked for, is left to the status line.
 ---@param value { kind: string, title?: string, message?: string, percentage?: integer }
 function M.progress(value)
-  if vim.api.nvim_get_mode().mode ~= 'n' or value.kind == 'end' and not progress_shown then
+  local title, ended = value.title or '', value.kind == 'end'
+  if vim.api.nvim_get_mode().mode ~= 'n' or vim.startswith(title, 'Loading') or ended and not progress_shown then
     return
   end
-  progress_shown = value.kind ~= 'end'
-  local parts = { value.title or '', value.message or '', value.percentage and value.percentage .. '%' or '' }
-  local text = progress_shown and 'Pushdown: ' .. table.concat(parts, ' '):gsub('%s+', ' ') or ''
-  vim.api.nvim_echo({ { vim.fn.strcharpart(text, 0, vim.v.echospace) } }, false, {})
+  progress_shown = not ended
+  local text = value.percentage and ('%d%% %s'):format(value.percentage, value.message or title)
+    or ('%s %s'):format(title, value.message or '')
+  vim.api.nvim_echo({ { ended and '' or vim.fn.strcharpart('Pushdown: ' .. text, 0, vim.v.echospace) } }, false, {})
 end
 
 function M.forget_silence()
