@@ -16,13 +16,12 @@ import (
 // buildArchive packs the server, the Neovim plugin and the manual under one top folder.
 func (r release) buildArchive(context.Context) (string, error) {
 	root := filepath.Join(r.work, "archive")
-	err := stage(filepath.Join(root, r.name()), map[string]string{
-		".":            r.server,
-		"editors/nvim": "editors/nvim", // where the plugin finds the server two folders up
-		"docs":         "docs",
-		"LICENSE":      "LICENSE",
-	})
-	if err != nil {
+	contents := map[string]string{".": r.server, "docs": "docs", "LICENSE": "LICENSE"}
+	// The plugin keeps its place, since it looks for the server two folders up.
+	for _, folder := range []string{"editors/nvim/doc", "editors/nvim/lua", "editors/nvim/plugin"} {
+		contents[folder] = folder
+	}
+	if err := stage(filepath.Join(root, r.name()), contents); err != nil {
 		return "", err
 	}
 	extension, pack := ".tar.gz", packTar

@@ -82,7 +82,7 @@ export class Client extends LanguageClient {
 
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { pushdown: { offersDownload: true, selectsPlaceholder: true } };
+    params.capabilities.experimental = { pushdown: { offersDownload: true, selectsPlaceholder: true, reportsCursor: true } };
     // VS Code applies a resolved edit whatever has been typed meanwhile. One that comes by
     // workspace/applyEdit is checked against the document's version.
     delete params.capabilities.textDocument?.codeAction?.resolveSupport;

@@ -1,6 +1,7 @@
 // The extension launches `pushdown serve`, passes settings to it and shows its state. The server
 // decides what to suggest. Modules that do not import "vscode" hold the logic and have unit tests.
-import { type Disposable, type ExtensionContext, window, workspace } from "vscode";
+import { type Disposable, type ExtensionContext, workspace } from "vscode";
+import { watchActivity } from "./activity";
 import { registerCommands } from "./commands";
 import { offerDownload } from "./models";
 import { notify } from "./notify";
@@ -17,14 +18,10 @@ export function activate(context: ExtensionContext): void {
     registerCommands(server, context.globalState, context.extension.id),
     offerDownload(server, context.globalState),
     announceFailures(server),
+    watchActivity(server),
     workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("pushdown") || event.affectsConfiguration("http.proxy")) {
         void server.applySettings();
-      }
-    }),
-    workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (document === window.activeTextEditor?.document && contentChanges.length > 0) {
-        server.intent.edited(performance.now());
       }
     }),
   );

@@ -44,8 +44,8 @@ export class ProgressNotifications {
       });
       let shown = 0;
       const report: Task["report"] = ({ message, percentage = shown }) => {
-        const increment = Math.max(percentage - shown, 0);
-        shown += increment;
+        const increment = percentage - shown; // Negative when the next step begins.
+        shown = percentage;
         progress.report({ message: message && withoutLinks(message), increment: increment || undefined });
       };
       return new Promise<void>((end) => this.tasks.set(token, { report, end }));

@@ -1,5 +1,6 @@
 import { EventEmitter, window, workspace } from "vscode";
 import { Client, type Host } from "./client";
+import type { Cursor } from "./cursor";
 import { MenuIntent } from "./intent";
 import { findProgram, type Program, run } from "./program";
 import { read } from "./settings";
@@ -28,6 +29,18 @@ export class Server implements Host {
 
   get program(): Program {
     return findProgram(this.extensionPath, workspace.getConfiguration("pushdown"), workspace.getConfiguration("http"));
+  }
+
+  get suggestsUnasked(): boolean {
+    return ["idle", "loading", "ready"].includes(this.status.state) && !this.snooze.until;
+  }
+
+  reportCursor(cursor: Cursor): void {
+    if (this.suggestsUnasked) {
+      this.client?.sendNotification("pushdown/cursor", cursor).catch((error: unknown) => {
+        this.log.warn(messageOf(error));
+      });
+    }
   }
 
   setStatus(status: Status): void {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, beforeEach, describe, test } from "node:test";
+import { after, afterEach, before, beforeEach, describe, test } from "node:test";
 import { Hub, modelId } from "./hub";
 import { eventually, Workbench } from "./workbench";
 
@@ -70,6 +70,11 @@ describe("VS Code", () => {
     await code.start({ PUSHDOWN_HOME: join(code.root, "cache"), PUSHDOWN_MODEL: modelId, HF_ENDPOINT: await hub.listen() });
   });
   beforeEach(() => code.press("Escape"));
+  afterEach(async (t) => {
+    if ("passed" in t && !t.passed) {
+      await code.page.screenshot({ path: `out/failures/${t.name.replace(/\W+/g, "-")}.png` });
+    }
+  });
   after(async () => {
     hub.close();
     await code.stop();
@@ -92,7 +97,7 @@ describe("VS Code", () => {
     await code.status("no model");
   });
 
-  test("opens the dropdown only on request, with no model", async () => {
+  test("opens the dropdown on request, with no model", async () => {
     await code.edit("names.py", 3);
     await code.page.keyboard.type("unit");
     await code.press("Control+Space");

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { CursorRest } from "../../src/cursor";
 import { MenuIntent } from "../../src/intent";
 import { Snooze } from "../../src/snooze";
 
@@ -27,4 +28,24 @@ test("a second snooze replaces the first, and its end is announced", (t) => {
   assert.deepEqual(ends, [60_000, 300_000]);
   t.mock.timers.tick(1);
   assert.deepEqual(ends, [60_000, 300_000, undefined]);
+});
+
+test("the cursor is reported where it rests on another line, and not where it was typed to", (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const at = (line: number, uri = "a") => ({ textDocument: { uri }, position: { line, character: 0 } });
+  const reported: string[] = [];
+  const rest = new CursorRest(({ textDocument, position }) => reported.push(`${textDocument.uri}:${position.line}`));
+  const restAt = (line: number, uri?: string) => {
+    rest.moved(at(line, uri));
+    t.mock.timers.tick(1000);
+  };
+  rest.moved(at(1));
+  restAt(2);
+  restAt(2);
+  rest.typed(at(3));
+  restAt(3);
+  restAt(3, "b");
+  rest.forget();
+  restAt(3, "b");
+  assert.deepEqual(reported, ["a:2", "b:3", "b:3"]);
 });
