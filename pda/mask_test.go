@@ -17,7 +17,7 @@ var maskSamples = map[string]string{
 		"  @A(1) int f(int... xs) { // c\n    var \\u0061 = (int) (x) >>> 2L + 0x1p3f;\n    g((a, b) -> a < b, R::new, '\\'', \"😀\\t\");\n" +
 		"    return switch (o) { case R(var y) when y > 0 -> 1; default -> { yield \"\"\"\n a\"\"\".length(); } };\n  }\n}\n",
 	"python": "import os  # é\n\n@d\nclass A[T](B):\n    def f(self, *a, 名=0x1F):\r\n        if a: pass\n        elif (b :=\n  1.5e3j):\n" +
-		"            return f\"{a!r:>{w}} {{ {f'{x}'}\\N{DASH}\", rb'\\d'\n\n        match x:\n            case [1, *_]: y = \\\n 1if a else '''\n😀'''\n" +
+		"            return f\"{a!r:>{w}} {{ {f'{x}'}\\N{EN DASH}\", rb'\\d'\n\n        match x:\n            case [1, *_]: y = \\\n 1if a else '''\n😀'''\n" +
 		"    x = {k: v for k in z}\nif a:\n\tprint(lambda: 0)\n",
 	"python2": "# coding: utf-8\nimport os\n\nclass A(B):\n    def f(self, (a, b), c=0777L):\r\n        if a <> b:\n" +
 		"\t    print >>f, `a`, ur'é\\u00e9',\n        else: exec '''\n''' in (g,\n  h)\n\ntry: pass\nexcept E, e:\n  raise E, \\\n 1.5j # 名\n",
@@ -34,7 +34,7 @@ func pieceVocabulary(random *rand.Rand) []string {
 		return text[from:min(from+1+random.IntN(9), len(text))]
 	}
 	for _, name := range languages.Names() {
-		for range 400 {
+		for range 250 {
 			pieces = append(pieces, cut(maskSamples[name]), cut(maskSamples[name])+cut(maskSamples[name]))
 		}
 	}

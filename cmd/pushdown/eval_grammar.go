@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pushdown/eval/exact"
+	"pushdown/eval/speed"
 	"pushdown/models"
 	"pushdown/pda"
 	"pushdown/pda/languages"
@@ -26,6 +27,7 @@ func evalGrammarCommand() *cobra.Command {
 		trialCommand("mutants [PATH...]", "Check that damaged files that the compiler refuses are refused",
 			exact.Mutants, 20_000, "how many mutants the compiler is to refuse"),
 		walks,
+		speedCommand(),
 	})
 }
 
@@ -66,6 +68,50 @@ func trialCommand(use, summary string, trial trialFunc, limit int, limitUsage st
 	command.Flags().IntVar(&options.Limit, "limit", limit, limitUsage)
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	_ = command.MarkFlagRequired("lang") // it fails only for a flag that does not exist
+	return command
+}
+
+func speedCommand() *cobra.Command {
+	var options speed.Options
+	var names []string
+	var tokenizer string
+	var asJSON, withWorkload bool
+	command := &cobra.Command{
+		Use: "speed [PATH...]", Short: "Time scanning, candidate checks and the full token mask on real code",
+		RunE: func(command *cobra.Command, paths []string) (err error) {
+			if options.Tokens < 1 {
+				return errors.New("--limit must be above zero")
+			}
+			if options.Tokenizer, err = models.LoadTokenizer(tokenizer); err != nil {
+				return err
+			}
+			options.Paths = paths
+			for _, name := range names {
+				language, err := languages.Named(name)
+				if err != nil {
+					return err
+				}
+				report, err := speed.Measure(command.Context(), language, options)
+				if err != nil {
+					return err
+				}
+				if !withWorkload {
+					report.Workload = nil
+				}
+				if err := printReport(command.OutOrStdout(), report, asJSON); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}
+	command.Flags().StringSliceVar(&names, "lang", languages.Names(), "the languages")
+	command.Flags().StringVar(&tokenizer, "tokenizer", "", "a tokenizer.json (required)")
+	command.Flags().Uint64Var(&options.Seed, "seed", 1, "the seed of all random choices")
+	command.Flags().IntVar(&options.Tokens, "limit", 30_000, "about how many tokens to check and mask")
+	command.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each language")
+	command.Flags().BoolVar(&withWorkload, "workload", false, "add the grammar and the tokens to the JSON, for a peer")
+	_ = command.MarkFlagRequired("tokenizer") // it fails only for a flag that does not exist
 	return command
 }
 

@@ -11,11 +11,13 @@ type dialect struct {
 	// lenientJudge says that the judge is only a parser, and takes some text that its compiler refuses.
 	lenientJudge bool
 
-	plain   []string // a short spelling of each terminal that is no literal
-	varied  []string // more spellings, and openings of them
-	closers []string // what may be needed to end a lexeme, where single bytes are a slow way there
-	gaps    []string // what may stand between lexemes
-	binding string   // after a name, a statement that binds it
+	plain    []string // a short spelling of each terminal that is no literal
+	varied   []string // more spellings, and openings of them
+	closers  []string // what may be needed to end a lexeme, where single bytes are a slow way there
+	gaps     []string // what may stand between lexemes
+	detours  []string // phrases that a side check may call for, though the tables do not
+	openings []string // beginnings that put a walk where most rules apply
+	binding  string   // after a name, a statement that binds it
 
 	declarationIndents []string // where real files keep the declarations that can stand in a FunctionHost
 }
@@ -24,8 +26,10 @@ var pythonSpellings = slices.Concat(strings.Fields(`
 	a b c a b self _ __debug__ __future__ __class__ None True print exec async await match case type nonlocal
 	annotations division braces print_function unicode_literals barry_as_FLUFL é ａ 名
 	0 00 0_0 1 09 0777 1_000 0x1F 0o17 0b10 1. .5 1e3 1E-3 09.5 1j 1_0.0_1e+1_0J 1L 0xfl 1if 0or
-	'' "a" 'é' b'a' b"\xff" rb'\d' Br"a" u'a' ur'\u0041' '\n\0\777' "\x41" u'\u00e9' u'\U0001F600' u'\N{DASH}' u"\N{BULLET}"
+	'' "a" 'é' b'a' b"\xff" rb'\d' Br"a" u'a' ur'\u0041' '\n\0\777' "\x41" u'\u00e9' u'\U0001F600' u'\N{EN DASH}' u"\N{BULLET}"
 	'''a''' """a"b""" ' " ''' """ b' r" u' \ \x \u \N{ <> ...`), []string{"'a\\\nb'", "'''\n'''"})
+
+var pythonDetours = []string{". z", ", z", "= 0", "( )", "z . z"}
 
 var pythonGaps = []string{"  ", "\t", "\f", " \\\n", " \\\n  ", " # a\n", "\n\n", "\r\n", "\r", "\n\t", "\n# a\n", "; "}
 
@@ -35,18 +39,24 @@ var dialects = map[string]dialect{
 		closers: []string{`"""`, `'''`, `}`},
 		varied: slices.Concat(pythonSpellings, strings.Fields(`
 			f" f' f""" rf' t" Tr''' f"{ f'{ t"{ f"{a}" f'{a!r:>{b}}' t"{a=}" f"{{}}" { } {{ }} !r !s !a :> =}`)),
-		gaps: pythonGaps, binding: " = 0", declarationIndents: []string{"", "    "},
+		detours:  append(slices.Clone(pythonDetours), "for z in z", "if z", "as z"),
+		openings: []string{"", "async def f(a):\n ", "def f():\n while a:\n  ", "class A:\n ", "match a:\n case "},
+		gaps:     pythonGaps, binding: " = 0", declarationIndents: []string{"", "    "},
 	},
 	"python2": {
-		plain:   []string{"z", "z9", "0", `""`},
-		closers: []string{`"""`, `'''`},
-		varied:  append(slices.Clone(pythonSpellings), "# coding: utf-8\n", "from __future__ import"),
-		gaps:    pythonGaps, declarationIndents: []string{"", "    "},
+		plain:    []string{"z", "z9", "0", `""`},
+		closers:  []string{`"""`, `'''`},
+		varied:   pythonSpellings,
+		detours:  pythonDetours,
+		openings: []string{"", "# coding: utf-8\n", "from __future__ import ", "# coding: utf-8\ndef f():\n while a:\n  "},
+		gaps:     pythonGaps, declarationIndents: []string{"", "    "},
 	},
 	"go": {
 		lenientJudge: true,
 		plain:        []string{"z", "0", `"z"`, ";"},
 		closers:      []string{"*/"},
+		detours:      []string{"( )", "= 0", "++", ","},
+		openings:     []string{"", "package p; func f() {"},
 		varied: append(strings.Fields(`
 			a b T _ any int nil iota é 名 a1
 			0 1 017 08 0o17 0b1_0 0x_1F 1_000 1. .5 1e3 08.5 0x1p-2 0x.8p1 1i 08i 0x1i
@@ -57,7 +67,9 @@ var dialects = map[string]dialect{
 	"java": {
 		lenientJudge: true,
 		plain:        []string{"z", "Z", "0", `""`},
-		closers:      []string{"*/", `"""`, "0000"},
+		closers:      []string{"*/", `"""`, "0020", "020", "20", "0041", "041", "41"},
+		detours:      []string{"void z ( ) { }", "; void z ( ) { }", ". z", "( )", "= 0"},
+		openings:     []string{"", "class A {", "class A { void f() {"},
 		varied: append(strings.Fields(`
 			a b A B T Text String $ _ é 名 \u0061 var yield record sealed non-sealed permits when module open to with
 			0 1 017 08 0b1_0 0x1F 1_000 1L 2147483648 -2147483648 0xFFFFFFFF 9223372036854775808L 1. .5 1e3 1f 1e39f 1e-400 0x1p-2 08.5 1d

@@ -1,7 +1,7 @@
 package exact
 
 import (
-	"container/heap"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,12 +11,16 @@ import (
 	"pushdown/pda"
 )
 
-// maxExpansions bounds one search. With no side check in the way, it takes one for each terminal.
-const maxExpansions = 3_000
+const (
+	// maxExpansions bounds one search. With no side check in the way, it takes one for each terminal.
+	maxExpansions = 3_000
+	// maxDetour is how many terminals further from the end than its start a search may go.
+	maxDetour = 10
+)
 
 // A finisher searches for a short ending of a viable text. The tables give each place's exact
-// distance from the end of the file; the search goes to the nearest place first, and backs up
-// where a side check or the lexer is in the way. It belongs to one goroutine.
+// distance from the end of the file; the search goes straight down it, and starts again from
+// another place where a side check or the lexer is in the way. It belongs to one goroutine.
 type finisher struct {
 	machine  *pda.Machine
 	ruler    *ruler
@@ -35,20 +39,9 @@ type place struct {
 	state  pda.State
 	ending string
 	// A settled place is between lexemes, and is left by a whole one. Others are left by a byte.
-	settled bool
-	rank    int
-}
-
-type frontier []*place
-
-func (f frontier) Len() int           { return len(f) }
-func (f frontier) Less(i, j int) bool { return f[i].rank < f[j].rank }
-func (f frontier) Swap(i, j int)      { f[i], f[j] = f[j], f[i] }
-func (f *frontier) Push(p any)        { *f = append(*f, p.(*place)) }
-func (f *frontier) Pop() any {
-	last := (*f)[len(*f)-1]
-	*f = (*f)[:len(*f)-1]
-	return last
+	settled  bool
+	distance int
+	rank     int // among places at the same distance; the least is tried first
 }
 
 // finish returns what makes text a valid file, if it finds it.
@@ -61,60 +54,120 @@ func (f *finisher) finish(text string) (string, bool) {
 	})
 }
 
+// A search holds the places that have been reached and not yet left.
+type search struct {
+	*finisher
+	text     string
+	lexemes  []string
+	open     [][]*place // by distance
+	seen     map[uint64]bool
+	outlines map[uint64]int
+}
+
 // search returns a continuation of text, whose state is start, that reaches the goal.
 func (f *finisher) search(text string, start pda.State, goal func(*place) bool) (string, bool) {
-	m := f.machine
-	open, seen := frontier{{state: start}}, map[uint64]bool{}
-	try := func(from pda.State, ending, step string) {
-		if !m.Allows(from, step) {
-			return
+	s := &search{finisher: f, text: text, seen: map[uint64]bool{}, outlines: map[uint64]int{}}
+	f.machine.Restore(start)
+	here := &place{state: start, distance: unreachable}
+	s.open = make([][]*place, min(f.distance(false), pda.MaxDepth)+maxDetour)
+	for level, expansions := -1, 0; expansions < maxExpansions; expansions++ {
+		if goal(here) {
+			return here.ending, true
 		}
-		p := place{ending: ending + step, settled: f.settle()}
-		var key uint64
-		if p.settled {
-			p.ending, p.state = p.ending+" ", m.Save()
-			key = p.state.Hash()
-		} else {
-			m.Allows(from, step)
-			p.state, key = m.Save(), f.outline()
-		}
-		if !seen[key] {
-			seen[key] = true
-			// Length breaks ties, and in time outweighs an approach that leads nowhere.
-			p.rank = f.distance(p.settled)*16 + len(p.ending)
-			heap.Push(&open, &p)
-		}
-	}
-	var lexemes []string
-	for expansions := 0; len(open) > 0 && expansions < maxExpansions; expansions++ {
-		p := heap.Pop(&open).(*place)
-		if goal(p) {
-			return p.ending, true
-		}
-		if !p.settled {
-			try(p.state, p.ending, "")
-			for _, step := range slices.Concat(nextBytes(text+p.ending), f.dialect.closers) {
-				try(p.state, p.ending, step)
-			}
+		if here = s.expand(here); here != nil {
 			continue
 		}
-		if lexemes == nil {
-			lexemes = f.lexemes(text)
-		}
-		gaps := map[uint64]bool{}
-		for _, gap := range append([]string{""}, f.lineBreaks(text+p.ending)...) {
-			if !m.Allows(p.state, gap) {
-				continue
+		// The mistake may lie at any point on the way, so each distance has its turn.
+		for range s.open {
+			if level = (level + 1) % len(s.open); len(s.open[level]) > 0 {
+				here = s.take(level, slices.MinFunc(s.open[level], byRank))
+				break
 			}
-			if from := m.Save(); !gaps[from.Hash()] {
-				gaps[from.Hash()] = true
-				for _, lexeme := range lexemes {
-					try(from, p.ending+gap, lexeme)
+		}
+		if here == nil {
+			break
+		}
+	}
+	return "", false
+}
+
+func byRank(a, b *place) int { return a.rank - b.rank }
+
+func (s *search) take(level int, p *place) *place {
+	s.open[level] = slices.DeleteFunc(s.open[level], func(other *place) bool { return other == p })
+	return p
+}
+
+// expand opens the new places next to p, and takes the best of them if it is nearer to the end.
+func (s *search) expand(p *place) (best *place) {
+	m := s.machine
+	steps, exact := s.steps(p)
+	for _, step := range steps {
+		m.Allows(p.state, step)
+		next := &place{ending: p.ending + step, settled: s.settle()}
+		if next.settled {
+			next.ending += " "
+		} else {
+			m.Allows(p.state, step)
+		}
+		outline, key := s.outline(), uint64(0)
+		if !next.settled && !exact {
+			key = outline
+		}
+		next.state, next.distance = m.Save(), s.distance(next.settled)
+		if key = cmp.Or(key, next.state.Hash()); s.seen[key] || next.distance >= len(s.open) {
+			continue
+		}
+		// What differs from an earlier place only in its values comes later, unless a detour has changed them.
+		s.seen[key], next.rank = true, len(next.ending)
+		if s.outlines[outline]++; slices.Contains(s.dialect.detours, strings.TrimSpace(step)) {
+			next.rank = 0
+		} else {
+			next.rank += 20 * s.outlines[outline]
+		}
+		s.open[next.distance] = append(s.open[next.distance], next)
+		nearer := next.distance < p.distance || !p.settled && (next.settled || exact)
+		if nearer && (best == nil || cmp.Or(next.distance-best.distance, len(next.ending)-len(best.ending)) < 0) {
+			best = next
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	return s.take(best.distance, best)
+}
+
+// steps returns the allowed ways to leave p. Inside a lexeme, exact says that they are so few
+// that the spelling must matter, as in the name of a character.
+func (s *search) steps(p *place) (steps []string, exact bool) {
+	const few = 12
+	m := s.machine
+	if !p.settled {
+		for _, step := range slices.Concat([]string{""}, nextBytes(s.text+p.ending), s.dialect.closers) {
+			if m.Allows(p.state, step) {
+				steps = append(steps, step)
+			}
+		}
+		return steps, len(steps) <= few
+	}
+	if s.lexemes == nil {
+		s.lexemes = s.finisher.lexemes(s.text)
+	}
+	gaps := map[uint64]bool{}
+	for _, gap := range append([]string{""}, s.lineBreaks(s.text+p.ending)...) {
+		if !m.Allows(p.state, gap) {
+			continue
+		}
+		if from := m.Save(); !gaps[from.Hash()] {
+			gaps[from.Hash()] = true
+			for _, lexeme := range s.lexemes {
+				if m.Allows(from, lexeme) {
+					steps = append(steps, gap+lexeme)
 				}
 			}
 		}
 	}
-	return "", false
+	return steps, false
 }
 
 // settle feeds a space, and reports whether that leaves the machine between lexemes.
@@ -159,13 +212,10 @@ var namePattern = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 
 // lexemes lists the steps of a search. A side check may call for a name that the text has used.
 func (f *finisher) lexemes(text string) []string {
-	lexemes := slices.Concat(f.dialect.plain, f.literals)
+	lexemes := slices.Concat(f.dialect.plain, f.literals, f.dialect.detours)
 	for _, name := range namePattern.FindAllString(text, -1) {
-		if !slices.Contains(lexemes, name) {
-			lexemes = append(lexemes, name)
-			if f.dialect.binding != "" {
-				lexemes = append(lexemes, name+f.dialect.binding)
-			}
+		if f.dialect.binding != "" && !slices.Contains(lexemes, name) {
+			lexemes = append(lexemes, name, name+f.dialect.binding)
 		}
 	}
 	return lexemes

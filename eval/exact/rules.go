@@ -16,6 +16,8 @@ type Rules struct {
 	*pda.Tables
 	// Symbols holds each production's right side, as columns of Moves.
 	Symbols [][]int
+	// File lists the productions of a whole file, each of which ends in EndOfFile.
+	File []int
 
 	entrance []int    // the symbol by which each state is entered
 	kernels  [][]item // by state
@@ -58,12 +60,32 @@ func ReadRules(t *pda.Tables) *Rules {
 			retrace(source, item{it.production, it.dot - 1})
 		}
 	}
-	for i, p := range t.Productions {
-		r.Symbols[i] = make([]int, p.Length)
+	complete := func(state, production int) {
+		if r.Symbols[production] == nil {
+			r.Symbols[production] = make([]int, t.Productions[production].Length)
+		}
+		retrace(state, item{production, len(r.Symbols[production])})
 	}
 	for state, productions := range reductions {
 		for _, p := range productions {
-			retrace(state, item{p, len(r.Symbols[p])})
+			complete(state, p)
+		}
+	}
+	// The start productions are never reduced, and go back to a start state. Any of the right length will do.
+	for state, symbol := range r.entrance {
+		if symbol != int(pda.EndOfFile) {
+			continue
+		}
+		start, length := state, 0
+		for ; len(sources[start]) > 0; length++ {
+			start = sources[start][0]
+		}
+		p := 1
+		for r.Symbols[p] != nil || int(t.Productions[p].Length) != length {
+			p++
+		}
+		if complete(state, p); start == int(t.Starts[pda.File]) {
+			r.File = append(r.File, p)
 		}
 	}
 	return r
@@ -80,19 +102,6 @@ func (r *Rules) moves(state, symbol int) []int16 {
 
 // target returns the state that symbol leads to, or zero.
 func (r *Rules) target(state, symbol int) int { return int(max(slices.Max(r.moves(state, symbol)), 0)) }
-
-// Start returns the productions of a whole file, each of which ends in EndOfFile.
-func (r *Rules) Start() []int {
-	var productions []int
-	for p, symbols := range r.Symbols {
-		state := int(r.Starts[pda.File])
-		follows := func(symbol int) bool { state = r.target(state, symbol); return state == 0 }
-		if r.ends(p) && !slices.ContainsFunc(symbols, follows) && slices.Contains(r.kernels[state], item{p, len(symbols)}) {
-			productions = append(productions, p)
-		}
-	}
-	return productions
-}
 
 func (r *Rules) ends(production int) bool {
 	return slices.Contains(r.Symbols[production], int(pda.EndOfFile))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"pushdown/pda"
 )
@@ -28,7 +29,10 @@ func Walks(ctx context.Context, language *pda.Language, o Options) (*Report, err
 		text := w.walk()
 		ending, ok := w.finish(text)
 		if !ok {
-			t.fail("dead ends", w.deadEnd(text), "")
+			w.forget(text)
+			if t.count("dead ends", "", true) {
+				t.Examples = append(t.Examples, Example{Kind: "dead ends", Failure: true, Subject: w.deadEnd(text)})
+			}
 			continue
 		}
 		text += ending
@@ -67,7 +71,7 @@ type landmark struct {
 
 func (w *walker) walk() string {
 	const maxSteps, contenders = 60, 8
-	text := ""
+	text := pick(w.random, w.dialect.openings)
 	if len(w.landmarks) > 0 && w.random.IntN(4) > 0 {
 		rarest := pick(w.random, w.landmarks)
 		for range contenders {
@@ -101,8 +105,17 @@ func (w *walker) record(text string) {
 		here = &landmark{route: text}
 		w.visits[key], w.landmarks = here, append(w.landmarks, here)
 	}
-	if here.visits++; len(text) < len(here.route) {
+	if here.visits++; here.route == "" || len(text) < len(here.route) {
 		here.route = text
+	}
+}
+
+// forget drops the routes along a dead end, so that it is not counted again and again.
+func (w *walker) forget(text string) {
+	for _, l := range w.landmarks {
+		if strings.HasPrefix(text, l.route) {
+			l.route = ""
+		}
 	}
 }
 
@@ -178,10 +191,10 @@ func (w *walker) lexemeStep(state pda.State, gaps []string) string {
 	return best
 }
 
-// deadEnd cuts a text that cannot be finished at the byte after which that is so.
+// deadEnd cuts a text that cannot be finished a few bytes after that becomes so.
 func (w *walker) deadEnd(text string) string {
 	alive, dead := 0, len(text)
-	for alive+1 < dead {
+	for alive+8 < dead {
 		middle := (alive + dead) / 2
 		if _, ok := w.finish(text[:middle]); ok {
 			alive = middle
