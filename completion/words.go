@@ -111,10 +111,11 @@ func weighWords(file File, g gate, at source.Range) map[string]float64 {
 func scanWords(l *pda.Language, text *source.Text, first, last int, found func(string, source.Position)) {
 	lexer := l.Load().Lexer
 	state := lexer.Begin()
+	var lexeme pda.Lexeme
 	for row := first; row <= last; row++ {
 		line := text.Content(row) + "\n"
 		for at := 0; ; {
-			var lexeme pda.Lexeme
+			lexeme = pda.Lexeme{}
 			from, inCode := at, lexer.Region(&state) == pda.Code
 			at += lexer.Scan(&state, line[at:], &lexeme)
 			if lexeme.Terminal == pda.Invalid {
