@@ -91,13 +91,13 @@ func TestTurningOffReleasesTheModel(t *testing.T) {
 }
 
 func TestBadSettings(t *testing.T) {
-	const bad = `{"threads": -1, "minConfidence": "high", "dropdown": "sometimes", "modle": "x", "versions": {"go": "new"},
+	const bad = `{"threads": -1, "minConfidence": "high", "dropdown": "sometimes", "flavor": "x", "versions": {"go": "new"},
 		"languages": {"cobol": true, "python": false}, "trace": {"server": "off"}, "exclude": ["b.go"], "python2": {}}`
 	e := start(t, sumModel(), settings(bad))
 	e.configure(bad)
 	message := e.await(protocol.MethodWindowShowMessage, `\"threads\" must be a number from 0 to 256`, "minConfidence",
-		"one of auto, onRequest, off", `\"modle\" is not a setting`, "not a version", "cobol")
-	if e.count(protocol.MethodWindowShowMessage) != 1 || strings.Contains(string(message), "trace") || strings.Count(string(message), "modle") != 1 {
+		"one of auto, onRequest, off", `\"flavor\" is not a setting`, "not a version", "cobol")
+	if e.count(protocol.MethodWindowShowMessage) != 1 || strings.Contains(string(message), "trace") || strings.Count(string(message), "flavor") != 1 {
 		t.Errorf("want one message that names each problem once:\n%s", e.transcript())
 	}
 	e.open("a.go", sumFile).expect(sumDone)

@@ -58,7 +58,7 @@ func printSoak(out io.Writer, r *soak.Report) {
 	fmt.Fprintf(out, "%d requests were invoked at a random place and left to finish: %d (%.1f%%) were answered\n",
 		r.Awaited, r.Answered, 100*float64(r.Answered)/float64(max(r.Awaited, 1)))
 	fmt.Fprintf(out, "%d suggestions:\n  %d parse\n  %d parse once a later statement is added\n", r.Suggestions, r.Parse, r.Waiting)
-	fmt.Fprintf(out, "  %d are in local scope in a scrambled file, where the compiler cannot judge them\n  %d are invalid\n", r.Scrambled, len(r.Invalid))
+	fmt.Fprintf(out, "  %d are in local scope in a file that is broken elsewhere, where the compiler cannot judge them\n  %d are invalid\n", r.Broken, len(r.Invalid))
 	for _, invalid := range r.Invalid {
 		fmt.Fprintf(out, "    %s:%d: %q with %q, in %s scope: %s\n", invalid.File, invalid.Line, invalid.Text, invalid.Suggested, invalid.Scope, invalid.Complaint)
 	}

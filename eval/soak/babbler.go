@@ -26,10 +26,10 @@ type babbler struct {
 // A history is the last two tokens. A shorter one has none for the earlier.
 type history [2]models.TokenID
 
-const (
-	none     models.TokenID = 0 // also the end token
-	unlikely                = -20
-)
+const none models.TokenID = 0 // also the end token
+
+// unlikely is the log-probability of a token that never followed the history.
+const unlikely = -20
 
 var pieces = regexp.MustCompile(`(?s) ?\w+|\n[ \t]*| ?.`)
 

@@ -16,13 +16,13 @@ import (
 
 // A snapshot is a buffer as it was when a request was sent.
 type snapshot struct {
-	language  *language
-	name      string
-	text      *source.Text
-	scrambled bool
+	language *language
+	name     string
+	text     *source.Text
+	broken   bool
 }
 
-func (b *buffer) snapshot() snapshot { return snapshot{b.language, b.name, b.Text, b.scrambled} }
+func (b *buffer) snapshot() snapshot { return snapshot{b.language, b.name, b.Text, b.broken} }
 
 // ask sends a request for ghost text or the dropdown, and leaves it to its fate.
 func (s *session) ask(b *buffer, cursor source.Position) error {
@@ -135,15 +135,15 @@ func (s *session) judge(then snapshot, edit completion.Edit, scope resume.Scope)
 		return err
 	}
 	waiting := false
-	if !verdict.Valid && scope == resume.Local && !then.scrambled {
+	if !verdict.Valid && scope == resume.Local && !then.broken {
 		last := edit.Range.Start.Line + strings.Count(edit.Text, "\n")
 		waiting, err = infill.Waits(then.language.Language, then.language.judge, after, last)
 	}
 	switch {
 	case verdict.Valid:
 		s.Parse++
-	case scope == resume.Local && then.scrambled:
-		s.Scrambled++
+	case scope == resume.Local && then.broken:
+		s.Broken++
 	case waiting:
 		s.Waiting++
 	default:

@@ -59,7 +59,7 @@ type Report struct {
 	Suggestions int // each is one of the four below
 	Parse       int
 	Waiting     int // in local scope, and parses once a later statement is added, as after a decorator
-	Scrambled   int // in local scope, in a file that is broken elsewhere
+	Broken      int // in local scope, in a file that is broken elsewhere
 	Invalid     []Invalid
 
 	Memory []Memory

@@ -40,9 +40,9 @@ func TestFaultsAreFound(t *testing.T) {
 	defer compiler.Close()
 	s := &session{Report: Report{Requests: 2, Replies: 2, Strays: 1}}
 	end := source.Position{Line: 1, Byte: len("var x =")}
-	for _, scrambled := range []bool{false, true} {
+	for _, broken := range []bool{false, true} {
 		for _, scope := range []resume.Scope{resume.File, resume.Local} {
-			then := snapshot{language: &language{Language: golang.Language, judge: compiler}, text: source.New("package p\nvar x =\n"), scrambled: scrambled}
+			then := snapshot{language: &language{Language: golang.Language, judge: compiler}, text: source.New("package p\nvar x =\n"), broken: broken}
 			if err := s.judge(then, completion.Edit{Range: source.Range{Start: end, End: end}, Text: " 1 2"}, scope); err != nil {
 				t.Fatal(err)
 			}

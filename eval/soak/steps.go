@@ -2,6 +2,7 @@ package soak
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -22,10 +23,10 @@ var noise = []string{"", "", "😀", "μ", "\n", "\r\n", "\r", "\t", "    ", "("
 // A buffer holds a valid file between steps.
 type buffer struct {
 	*client.Document
-	language  *language
-	name      string
-	slot      int
-	scrambled bool
+	language *language
+	name     string
+	slot     int
+	broken   bool // for now, elsewhere than at the cursor
 }
 
 func (s *session) step(b *buffer) (err error) {
@@ -87,6 +88,8 @@ func (s *session) position(text *source.Text, line int) source.Position {
 func (s *session) retype(b *buffer) error {
 	cursor := s.position(b.Text, s.random.IntN(b.Text.Lines()))
 	cut := b.Text.Content(cursor.Line)[cursor.Byte:]
+	ending := b.language.ending(b.Text.Content(cursor.Line))
+	defer func() { b.broken = false }()
 	if err := s.edit(b, completion.Edit{Range: source.Range{Start: cursor, End: source.Position{Line: cursor.Line, Byte: cursor.Byte + len(cut)}}}); err != nil {
 		return err
 	}
@@ -96,11 +99,12 @@ func (s *session) retype(b *buffer) error {
 			return err
 		}
 		cursor.Byte, cut = cursor.Byte+size, cut[size:]
+		b.broken = cursor.Byte < ending
 		if err := s.ask(b, cursor); err != nil {
 			return err
 		}
 	}
-	if s.chance(0.5) {
+	if b.broken = cursor.Byte < ending; !b.broken && s.chance(0.5) {
 		if err := s.await(b, cursor); err != nil {
 			return err
 		}
@@ -108,11 +112,23 @@ func (s *session) retype(b *buffer) error {
 	return s.edit(b, completion.Edit{Range: source.Range{Start: cursor, End: cursor}, Text: cut})
 }
 
+// ending returns how much of a line a statement above it needs: a leading closer, or a clause such
+// as "except". With less of the line, the file is unfinished elsewhere than at the cursor.
+func (l *language) ending(line string) int {
+	indent := source.Indentation(line)
+	for _, start := range slices.Concat(l.Clauses, []string{")", "]", "}"}) {
+		if strings.HasPrefix(line[len(indent):], start) {
+			return len(indent) + len(start)
+		}
+	}
+	return 0
+}
+
 // scramble makes batches of random edits with requests among them, and then restores the file.
 func (s *session) scramble(b *buffer) error {
 	original := b.Text.String()
-	b.scrambled = true
-	defer func() { b.scrambled = false }()
+	b.broken = true
+	defer func() { b.broken = false }()
 	for range 1 + s.random.IntN(5) {
 		var edits []completion.Edit
 		for text := b.Text; len(edits) == 0 || s.chance(0.4); {
