@@ -52,7 +52,7 @@ func boundary(text string, at int) int {
 }
 
 // wrongMiddles returns the true middle cut short, with one character changed, and replaced by
-// a piece from elsewhere in the file. Some of them happen to be valid.
+// a piece from elsewhere in the file or by the code of a whole line. Some of them happen to be valid.
 func wrongMiddles(random *rand.Rand, text string, middle Span) []string {
 	truth := text[middle.Start:middle.End]
 	at := boundary(truth, random.IntN(len(truth)))
@@ -64,7 +64,8 @@ func wrongMiddles(random *rand.Rand, text string, middle Span) []string {
 	if lineEnd := strings.IndexAny(text[end:], "\r\n"); lineEnd >= 0 && random.IntN(2) == 0 {
 		end += lineEnd
 	}
-	return []string{truth[:boundary(truth, random.IntN(len(truth)))], mutant, text[start:end]}
+	line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:random.IntN(len(text))], '\n')+1:], "\n")
+	return []string{strings.TrimSpace(line), truth[:boundary(truth, random.IntN(len(truth)))], mutant, text[start:end]}
 }
 
 // A gap is a buffer that lacks a middle, with the cursor in its place.

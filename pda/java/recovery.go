@@ -30,7 +30,7 @@ var recovery = pda.Recovery{
 		pda.StandInsFor(`^}`, "}", "};", "});", "} while (x);"),
 	),
 	Labels:      []string{"case ", "default:", "default -"},
-	Filler:      "int x = 0;",
+	Filler:      ";",
 	Sequels:     []string{"finally {}", "while (x);", "class C {}"},
 	TreeGrammar: "java",
 	TreeHeaders: []string{

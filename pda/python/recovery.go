@@ -22,7 +22,7 @@ var recovery = pda.Recovery{
 		pda.StandInsFor(`^[)\]}]`, ")", "]", "}", "),", "],", "},"),
 		pda.StandInsFor(`[(\[{,]$`, "x,", "x: x,", "x=x,", "x(", "x = [", "x = {"),
 		pda.StandInsFor(`[)\]}]$`, "x)", "x=x)", "x]", "x: x}"),
-		pda.StandInsFor(`""|^".*"$`, `"""`),
+		pda.StandInsFor(`""|^"\W*"$`, `"""`),
 		pda.StandInsFor(`''`, `'''`),
 	),
 	Filler:      "pass",

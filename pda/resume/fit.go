@@ -1,6 +1,7 @@
 package resume
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,15 +9,45 @@ import (
 	"pushdown/pda"
 )
 
+// prose matches a line with the mark of a comment, a run of plain words, or a sentence.
+var prose = regexp.MustCompile(`^(\*|\pL[\pL'-]*,?\s+[\pL'-]+,?\s+[\pL'-]+[^(;=]*$|\p{Lu}.*[.:]$|\pL+:? \pL+ \pL+ \pL+ )`)
+
 // fits reports whether a reading that is at p after the cursor's line, and goes on to o, has
 // finished the cursor's statement in the way that the layout below expects.
-//
-// It follows the suffix to the first line that is level with one above the cursor, where the
-// two must be inside as many brackets.
 func (r *reading) fits(p place, o *obstacle) bool {
 	if p.inLongText() && p.state.Hash() == r.above.state.Hash() && r.textEnd(p) <= r.lineOf(o) && r.textEnd(p) < r.text.Lines() {
 		return true // it stayed within a comment or string, which ends well
 	}
+	return r.laidOut(p, o) && r.settles(p, o)
+}
+
+// settles reports whether the cursor's statement, or its header, ends before obstacle o.
+func (r *reading) settles(p place, o *obstacle) bool {
+	if o == nil || o.fault != 0 {
+		return true
+	}
+	for line := r.cursor.Line + 1; line < r.text.Lines(); line++ {
+		text := r.text.Line(line)
+		if line > r.cursor.Line+horizon || r.code(p, text) != "" && r.atRest(p, source.Indentation(text)) {
+			return true
+		}
+		next := r.readLine(p.state, line).place
+		// A string or comment that begins here may be what is broken.
+		if next.state.Dead() || next.inLongText() {
+			if r.atRest(p, "") {
+				return true
+			} else if next.state.Dead() {
+				return r.code(p, text) != "" && isCloser(r.code(p, text)[0]) && r.opensNothing(p)
+			}
+		}
+		p = next
+	}
+	return r.complete(r.onNewLine(p, true), "")
+}
+
+// laidOut follows the suffix to the first line that is level with one above the cursor, where
+// the two must be inside as many brackets.
+func (r *reading) laidOut(p place, o *obstacle) bool {
 	opensText := p.region == pda.LongString && p.state.Hash() != r.read(r.above.state, r.line).state.Hash()
 	failed, end := r.lineOf(o), min(r.text.Lines(), r.cursor.Line+horizon)
 	if o != nil && o.fault != 0 {
@@ -30,13 +61,12 @@ func (r *reading) fits(p place, o *obstacle) bool {
 		if code := r.code(p, text); code != "" {
 			s, indent := shapeOf(p, text, code), source.Indentation(text)
 			switch {
-			case below == nil && line == failed && (opensText || code[0] == '*'):
+			case below == nil && line == failed && (opensText || len(code) <= maxEditedLine && prose.MatchString(code)):
 				return false // the line may be meant to be inside a string or comment
-			case below == nil && s.indent <= r.own.indent && r.leavesAsFound(p, indent),
+			case below == nil && r.leavesAsFound(p, s, code, indent),
 				r.language.Offside && line < failed && p.nesting == 0 && r.beginsUnit(p, indent):
 				return true
-			case below == nil && (line == failed && !r.atRest(p, indent) && !isCloser(code[0]) ||
-				line == r.cursor.Line+1 && r.lacksHeader(p, s, indent)):
+			case below == nil && (line == failed && !r.atRest(p, indent) && !isCloser(code[0]) || r.lacksHeader(p, line)):
 				return false
 			case r.isLabel(code):
 				if below == nil && line < failed && !r.opensNothing(p) {
@@ -106,22 +136,40 @@ func (r *reading) agrees(s shape) (agrees, known bool) {
 
 // leavesAsFound reports whether p is after a whole statement in the cursor's own block.
 // That will do even if the block was left open above.
-func (r *reading) leavesAsFound(p place, indent string) bool {
+func (r *reading) leavesAsFound(p place, next shape, code, indent string) bool {
+	// A closer that is level with the cursor's statement wants it to be a header.
+	if next.indent > r.own.indent ||
+		next.indent == r.own.indent && isCloser(code[0]) && r.hint.firm && r.hint.indent != unknownIndent {
+		return false
+	}
 	return p.nesting == r.statementNesting() && r.opensNothing(p) && r.complete(p, indent)
 }
 
-// lacksHeader reports whether the next line is a body, and the suggestion opened none.
-func (r *reading) lacksHeader(p place, next shape, indent string) bool {
-	return next.indent > r.own.indent+1 && p.nesting <= r.own.nesting && !r.language.Offside &&
-		(!r.hint.firm || r.code(r.above.place, r.line) != "") &&
-		r.beginsUnit(p, indent) && r.inspector.LastLiteral(p.state) != ":" && p.state.Hash() != r.opening
+// lacksHeader reports whether the first line below is a body, and the suggestion opened none.
+func (r *reading) lacksHeader(p place, line int) bool {
+	indent := source.Indentation(r.text.Line(line))
+	if columns(indent) <= r.own.indent+1 || p.nesting > r.own.nesting || r.hint.firm && r.code(r.above.place, r.line) == "" {
+		return false
+	}
+	if r.language.Offside && p.nesting == 0 {
+		return r.read(p.state, indent+"x").state.Dead()
+	}
+	if strings.TrimSpace(r.text.Line(r.cursor.Line+1)) == "" || p.state.Hash() == r.opening {
+		return false
+	}
+	if r.betweenElements(p) {
+		// Elements are often aligned further in than the line that opened their list.
+		sibling := r.above.outline
+		return sibling != nil && sibling.indent == r.own.indent && sibling.nesting == p.nesting && r.betweenElements(r.above.place)
+	}
+	return r.beginsUnit(p, indent) && r.inspector.LastLiteral(p.state) != ":"
 }
 
 // precedesBroken judges a line that ends a body and on which the reading died. The line is to
-// blame if the layout holds, and it is not a closer that the reading had no place for.
+// blame if the layout holds, and it is not a closer that the reading had no place for or itself called for.
 func (r *reading) precedesBroken(p place, s shape, code string) bool {
 	if isCloser(code[0]) {
-		if r.read(p.state, code[:1]).state.Dead() {
+		if !r.opensNothing(p) || r.read(p.state, code[:1]).state.Dead() {
 			return false
 		}
 		s.nesting = p.nesting - 1
@@ -173,7 +221,14 @@ func (r *reading) complete(p place, indent string) bool {
 	if p.region != pda.Code {
 		return false
 	}
-	return r.beginsUnit(p, indent) || r.language.Offside && r.beginsUnit(p, "") || len(r.sequels(p, r.levels())) > 0
+	whole := r.beginsUnit(p, indent)
+	if r.language.Offside {
+		whole = whole || r.beginsUnit(p, "")
+	} else if whole && p.nesting > 0 {
+		// A statement can begin after a header too, but there its block cannot end.
+		whole = !r.read(p.state, r.closers(p, 1)).state.Dead()
+	}
+	return whole || len(r.sequels(p, r.levels())) > 0
 }
 
 // atRest reports whether p is after a whole statement or header, or an element of a list begun above.

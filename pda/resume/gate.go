@@ -1,6 +1,9 @@
 package resume
 
 import (
+	"slices"
+	"sync"
+
 	"pushdown/internal/source"
 	"pushdown/pda"
 )
@@ -27,8 +30,10 @@ type reading struct {
 
 // Bounds on one verdict.
 const (
-	// maxObstacles is how many old faults and missing sequels a verdict looks past.
+	// maxObstacles is how many old faults a verdict looks past.
 	maxObstacles = 2000
+	// maxSequels is how many statements may be waiting for a later one.
+	maxSequels = 4
 	// horizon is how far below the cursor the layout is consulted.
 	horizon = 400
 	// clearLead is how many lines further than a suggestion a rival must get.
@@ -45,7 +50,7 @@ func (r *reading) judge(state pda.State, from int) Scope {
 	if r.machine.Restore(state); state.Dead() || r.machine.Faults() != 0 {
 		return None
 	}
-	rest := r.read(state, r.line[from:])
+	rest := r.read(state, r.bytes[from:])
 	if rest.state.Dead() || r.budget < 0 {
 		return None
 	}
@@ -69,7 +74,7 @@ func (r *reading) judge(state pda.State, from int) Scope {
 // hadOnLine reports whether the rest of the cursor's line raises a fault without the suggestion too.
 // One that comes before the next word is no old mistake: it says that what is typed is unfinished.
 func (r *reading) hadOnLine(state pda.State, from int, fault uint64) bool {
-	rest, without := source.TrimBreak(r.line[from:]), r.read(r.above.state, r.line[:from])
+	rest, without := source.TrimBreak(r.bytes[from:]), r.read(r.above.state, r.bytes[:from])
 	word := len(firstWord(rest))
 	for word < len(rest) && !isWord(rest[word]) {
 		word++
@@ -80,20 +85,22 @@ func (r *reading) hadOnLine(state pda.State, from int, fault uint64) bool {
 
 // excuses reports whether all the obstacles from o on were there before the suggestion.
 func (r *reading) excuses(after place, o *obstacle) bool {
-	first := o
-	fits := func() bool { return r.fits(after, first) }
+	fits := sync.OnceValue(func() bool { return r.fits(after, o) })
 	if o.fault == 0 && !fits() {
 		return false
 	}
-	rivals := r.allRivals(after, o)
+	return r.passes(o, r.allRivals(after, o), fits, maxSequels)
+}
+
+// passes compares a reading's obstacles with its rivals', one at a time, supplying some sequels.
+func (r *reading) passes(o *obstacle, rivals []*obstacle, fits func() bool, sequels int) bool {
 	for range maxObstacles {
 		if o == nil {
 			return true
 		}
-		if o.fault == 0 {
-			if next, needed := r.afterSequel(o); needed {
-				o = next
-				continue
+		if o.fault == 0 && sequels > 0 {
+			if next, needed := r.afterSequel(o); needed && r.passes(next, slices.Clone(rivals), fits, sequels-1) {
+				return true
 			}
 		}
 		line, shared, alike := r.lineOf(o), false, true
@@ -110,7 +117,7 @@ func (r *reading) excuses(after place, o *obstacle) bool {
 			}
 		}
 		if o.fault == 0 {
-			return first.fault == 0 || fits()
+			return fits()
 		}
 		if !shared && !r.hadFault(o) {
 			return false

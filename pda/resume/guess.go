@@ -75,7 +75,7 @@ func (s *Site) withTextAsCode(literal *reading) []*reading {
 	endless := literal.textEnd(literal.above.place) == d.text.Lines()
 	guesses := s.choose(d.guessesAt(s.hint), func(guess *reading) bool {
 		// One line of prose may happen to parse, but hardly two.
-		holdsCode := guess.above.outline != nil && d.trail.checkpoints[guess.above.outline.line].inLongText() &&
+		holdsCode := guess.above.outline != nil && guess.above.region == pda.Code && d.trail.checkpoints[guess.above.outline.line].inLongText() &&
 			d.trail.checkpoints[max(guess.above.outline.line-1, 0)].inLongText()
 		literal.allOrNothing = literal.allOrNothing || holdsCode
 		return endless || holdsCode || guess.reach() > literal.reach()+clearLead
@@ -127,8 +127,9 @@ func (d *Document) guessesAt(h hint) []checkpoint {
 	search.run()
 	seen := map[uint64]bool{above.state.Hash(): true}
 	for _, t := range search.found {
-		// A guess must leave the layout in better order than it found it.
-		if hash := t.last.state.Hash(); !seen[hash] && t.last.region == pda.Code && t.last.misfits.total() <= above.misfits.total() {
+		// A guess must leave the layout in no worse order, where the text as it stands has one.
+		if hash := t.last.state.Hash(); !seen[hash] &&
+			(above.inLongText() || t.last.region == pda.Code && t.last.misfits.total() <= above.misfits.total()) {
 			seen[hash] = true
 			d.guesses.readings = append(d.guesses.readings, t.last)
 		}

@@ -37,9 +37,16 @@ func columns(line string) int32 {
 func isCloser(b byte) bool { return b == ')' || b == ']' || b == '}' }
 func isOpener(b byte) bool { return b == '(' || b == '[' || b == '{' }
 
+const byteOrderMark = "\ufeff"
+
+// content returns what a line shows.
+func (d *Document) content(line int) string {
+	return strings.TrimPrefix(d.text.Content(line), byteOrderMark)
+}
+
 // code returns a line without its outer blanks and last comment, or nothing if it does not begin with code.
 func (d *Document) code(before place, line string) string {
-	code := strings.TrimSpace(line)
+	code := strings.TrimSpace(strings.TrimPrefix(line, byteOrderMark))
 	block := d.language.BlockComment[0]
 	if before.region != pda.Code || strings.HasPrefix(code, d.language.LineComment) ||
 		block != "" && strings.HasPrefix(code, block) {

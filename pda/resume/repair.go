@@ -121,6 +121,12 @@ func (s *search) suspects() []int {
 		}
 	}
 	suspect(int32(s.failed))
+	for line, open := s.failed-1, here.nesting; line >= max(s.failed-lookahead, 0) && open > max(here.nesting-maxSuspects, 0); line-- {
+		if s.checkpoints[line].nesting < open {
+			open = s.checkpoints[line].nesting
+			suspect(int32(line))
+		}
+	}
 	for l, n := here.outline, 0; l != nil && n < maxSuspects; l, n = l.outer, n+1 {
 		suspect(l.line)
 	}
@@ -166,7 +172,7 @@ func (s *search) replaceLine(line int) {
 	s.try(edit{line, line + 1, "", costDrop})
 	s.standIn(line, line+1, costStandIn)
 	if end := s.language.BlockComment[1] + "\n"; s.checkpoints[line].region == pda.BlockComment {
-		s.try(edit{line, line + 1, end + s.text.Content(line) + "\n", costClose})
+		s.try(edit{line, line + 1, end + s.content(line) + "\n", costClose})
 		s.try(edit{line, line + 1, end, costStandIn})
 	}
 	s.try(edit{line, line + 1, source.Indentation(s.text.Line(line)) + s.language.Recovery.Filler + "\n", costDrop})
@@ -174,7 +180,7 @@ func (s *search) replaceLine(line int) {
 
 // standIn tries the stand-ins that suit the lines from from up to to.
 func (s *search) standIn(from, to, cost int) {
-	indent, code := source.Indentation(s.text.Line(from)), strings.TrimSpace(s.text.Line(from))
+	indent, code := source.Indentation(s.text.Line(from)), strings.TrimSpace(s.content(from))
 	if to > from+1 {
 		code += " " + strings.TrimSpace(s.text.Line(to-1))
 	}
@@ -190,7 +196,7 @@ func (s *search) standIn(from, to, cost int) {
 
 // editLine tries a line with one lexeme more or less, or at another indentation.
 func (s *search) editLine(line int) {
-	text, before := s.text.Content(line), s.checkpoints[line]
+	text, before := s.content(line), s.checkpoints[line]
 	if len(text) > maxEditedLine {
 		return
 	}
@@ -208,12 +214,16 @@ func (s *search) editLine(line int) {
 			try(head+strings.TrimPrefix(closers, "}")+s.language.BlockOpener, costClose)
 		}
 	}
-	for _, ending := range []string{";", ",", s.language.BlockOpener, " ("} {
+	for _, ending := range []string{";", ",", s.language.BlockOpener} {
 		try(text+ending, costClose)
 	}
+	try(text+" (", costInsertLine)
 	indent := source.Indentation(text)
 	if s.language.Offside && before.region == pda.Code {
-		for _, other := range s.indents(before.outline) {
+		others := s.indents(before.outline)
+		distance := func(other string) int { return max(len(other)-len(indent), len(indent)-len(other)) }
+		slices.SortStableFunc(others, func(a, b string) int { return distance(a) - distance(b) })
+		for _, other := range others {
 			if columns(other)%columns(s.language.Indent) == 0 {
 				try(other+text[len(indent):], costLexeme)
 			} else {
@@ -224,8 +234,8 @@ func (s *search) editLine(line int) {
 	cuts := s.lexemeStarts(text, len(indent))
 	for i, from := range cuts {
 		for _, to := range cuts[i+1 : min(i+3, len(cuts))] {
-			if i == 0 && isWord(text[from]) {
-				try(text[:from]+text[to:], costDrop) // the first word says what the line is for
+			if i == 0 && isWord(text[from]) || to == len(text) && strings.HasSuffix(text, s.language.BlockOpener) {
+				try(text[:from]+text[to:], costDrop) // these say what the line is for
 			} else {
 				try(text[:from]+text[to:], costLexeme)
 			}
@@ -274,9 +284,10 @@ func (s *search) insertBefore(line int) {
 		return
 	}
 	if line < s.toward.line {
-		text = s.text.Content(line) + "\n"
+		text = s.content(line) + "\n"
 	}
-	try := func(inserted string) { s.try(edit{line, line + 1, inserted + "\n" + text, costInsertLine}) }
+	kept := text
+	try := func(inserted string) { s.try(edit{line, line + 1, inserted + "\n" + kept, costInsertLine}) }
 	for count := int32(1); count <= min(before.nesting, maxSuspects); count++ {
 		closers := s.closers(before.place, count)
 		try(closers)
@@ -294,8 +305,10 @@ func (s *search) insertBefore(line int) {
 	}
 	try(s.language.FunctionHost[0])
 	// A body may have lost its header, which a blank line's stand-ins supply.
-	indent := columns(s.text.Line(line))
-	if indent == 0 || before.outline != nil && indent <= before.outline.indent || line == s.toward.line && !s.toward.firm {
+	if line == s.toward.line && s.toward.firm {
+		text = s.toward.indent
+	}
+	if indent := columns(text); indent == 0 || before.outline != nil && indent <= before.outline.indent {
 		return
 	}
 	for _, standIn := range recovery.StandIns {
@@ -339,10 +352,12 @@ func (s *search) dropStatements() {
 // try reads on after an edit, and keeps the trial if it gets past the error.
 func (s *search) try(e edit) {
 	at, end := s.checkpoints[e.from], min(s.failed+lookahead, s.toward.line)
-	line, opensText := e.from, false
+	line, opensText, swallowed := e.from, false, false
 	for ; (line < end || line < e.to) && s.budget > 0; line++ {
-		s.budget -= len(s.text.Line(line)) + 1
 		patch := e.patch(line)
+		if s.budget--; line < s.toward.line {
+			s.budget -= len(s.text.Line(line))
+		}
 		if patch == nil && line < s.failed {
 			patch = s.checkpoints[line+1].patch
 		}
@@ -352,6 +367,9 @@ func (s *search) try(e edit) {
 		}
 		if line == s.toward.line {
 			next.outline, next.misfits = at.outline, at.misfits // the patch only inserts
+		}
+		if line == s.failed {
+			swallowed = next.inLongText()
 		}
 		if at = next; line == e.to-1 {
 			if opensText = at.inLongText(); s.hidesCode(e, at) || !s.isNew(e, at) {
@@ -367,9 +385,10 @@ func (s *search) try(e edit) {
 	if opensText {
 		t.disorder++
 	}
-	if at.inLongText() {
+	if swallowed {
 		t.disorder += 2
-	} else if t.reached == s.toward.line && (s.toward.firm && !s.suits(at, s.toward) || !s.rests(at)) {
+	}
+	if t.reached == s.toward.line && at.region == pda.Code && (s.toward.firm && !s.suits(at, s.toward) || !s.rests(at)) {
 		t.disorder++
 	}
 	if e.cost == costDropMany {

@@ -1,7 +1,6 @@
 package resume
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,8 +16,7 @@ type rival struct {
 }
 
 // allRivals returns the first obstacles of the rivals, its witnesses' too, that have a say about
-// a reading that goes from p to o. One that hides more lines in a string or comment has none,
-// unless the reading dies on the first of them: that is then likely to be prose.
+// a reading that goes from p to o. One that hides more lines in a string or comment has none.
 func (r *reading) allRivals(p place, o *obstacle) []*obstacle {
 	rivals := slices.Clone(r.findRivals())
 	for _, witness := range r.witnesses {
@@ -26,52 +24,37 @@ func (r *reading) allRivals(p place, o *obstacle) []*obstacle {
 	}
 	var all []*obstacle
 	textEnd := r.textEnd(p)
-	prose := o.fault == 0 && r.lineOf(o) <= r.nextCode(textEnd) && r.looksLikeProse(r.lineOf(o))
 	for _, rival := range rivals {
-		if rival.textEnd <= textEnd || prose {
+		if rival.textEnd <= textEnd || o.before.inLongText() {
 			all = append(all, rival.first)
 		}
 	}
-	if slices.Contains(all, nil) {
+	if !r.above.inLongText() {
 		return all
 	}
-	for _, delimiter := range r.delimiters() {
-		after := r.read(r.above.state, source.Indentation(r.line)+delimiter+"\n")
-		if after.state.Dead() || after.inLongText() && !prose {
-			continue
-		}
-		// It turns all later code into text and text into code, unless it reads some code too.
-		if first := r.probe(after.place, r.cursor.Line+1, &r.budget); r.lineOf(first) > r.textEnd(after.place)+1 || first == nil {
-			all = append(all, first)
+	// The line may be meant to end the string or comment that it is in.
+	ends := []string{r.language.BlockComment[1]}
+	for quote := range strings.SplitSeq(r.language.Quotes, "") {
+		ends = append(ends, quote, strings.Repeat(quote, 3))
+	}
+	for _, end := range ends {
+		if after := r.read(r.above.state, end+"\n"); !after.state.Dead() && !after.inLongText() &&
+			(o.before.inLongText() || !r.hides(after.place, r.lineOf(o))) {
+			all = append(all, r.probe(after.place, r.cursor.Line+1, &r.budget))
 		}
 	}
 	return all
 }
 
-// prosePattern matches a line with the mark of a comment, or with a run of plain words.
-var prosePattern = regexp.MustCompile(`^\s*(\*|\pL[\pL'-]*,?\s+[\pL'-]+,?\s+[\pL'-]+[^(;=]*$|\p{Lu}.*[.:]\s*$)`)
-
-func (r *reading) looksLikeProse(line int) bool {
-	return line < r.text.Lines() && len(r.text.Line(line)) <= maxEditedLine && prosePattern.MatchString(r.text.Line(line))
-}
-
-// delimiters lists the marks of long strings and comments that the cursor's line may be meant to hold.
-func (r *reading) delimiters() []string {
-	var delimiters []string
-	code, comment := strings.TrimSpace(r.line), r.language.BlockComment
-	for quote := range strings.SplitSeq(r.language.Quotes, "") {
-		if r.above.inLongText() || code == "" || strings.Contains(code, quote) {
-			delimiters = append(delimiters, strings.Repeat(quote, 3))
-		}
+// hides reports whether a reading at p takes a line not far below for part of a string or comment.
+func (r *reading) hides(p place, line int) bool {
+	if line > min(r.cursor.Line+horizon, r.text.Lines()) {
+		return false
 	}
-	switch {
-	case comment[0] == "":
-	case r.above.inLongText():
-		delimiters = append(delimiters, comment[1])
-	case strings.HasPrefix(comment[0], code):
-		delimiters = append(delimiters, comment[0])
+	for i := r.cursor.Line + 1; i < line && !p.state.Dead(); i++ {
+		p = r.readLine(p.state, i).place
 	}
-	return delimiters
+	return p.inLongText()
 }
 
 // reach returns the furthest line on which a rival meets its first obstacle.
@@ -107,6 +90,19 @@ func (r *reading) findRivals() []rival {
 	return r.rivals
 }
 
+// closingLines returns the closers that belong on the cursor's line: it holds no other code,
+// and is level with the line that opened the block or list above it.
+func (r *reading) closingLines() []string {
+	indent, last := columns(r.line), r.above.outline
+	opening := last.within(indent)
+	if opening == nil || opening == last || opening.indent != indent || !isOpener(opening.last) ||
+		opening.nesting >= r.above.nesting || r.hint.firm && r.hint.closed == 0 {
+		return nil
+	}
+	closers := r.closers(r.above.place, r.above.nesting-opening.nesting)
+	return []string{closers, closers + ",", closers + ";", closers + "()", closers + r.language.BlockOpener}
+}
+
 // rivalLines yields the trivial lines that might be what the cursor's is meant to be.
 func (r *reading) rivalLines(yield func(string) bool) {
 	if !yield(r.line) || !yield("\n") {
@@ -126,6 +122,7 @@ func (r *reading) rivalLines(yield func(string) bool) {
 			lines = append(lines, standIn.Text)
 		}
 	}
+	lines = append(lines, r.closingLines()...)
 	indents := []string{indent}
 	if !r.hint.firm && r.language.Offside {
 		indents = r.indents(r.above.outline)

@@ -34,7 +34,8 @@ type Site struct {
 	version  int
 	cursor   source.Position
 	hint     hint
-	line     string // the cursor's, with its line break
+	bytes    string // the cursor's line as it is stored
+	line     string // the same with a line break, and with no byte order mark
 	// readings are the accounts of the text above that LineStart holds. The first takes it as it
 	// stands, repaired only where the automaton died; any others, or any in its place, are guesses.
 	readings []*reading
@@ -55,7 +56,8 @@ const probeRounds = 12
 func (d *Document) newSite(cursor source.Position) (*Site, error) {
 	s := &Site{
 		Machine: d.lent, document: d, version: d.version, cursor: cursor, hint: d.hintAt(cursor),
-		line: d.text.Line(cursor.Line), budget: probeRounds*d.text.Size() + searchBudget, scopes: map[stop]Scope{},
+		bytes: d.text.Line(cursor.Line), line: d.content(cursor.Line) + "\n",
+		budget: probeRounds*d.text.Size() + searchBudget, scopes: map[stop]Scope{},
 	}
 	if err := d.extend(cursor.Line, s.hint); err != nil {
 		return nil, err
@@ -75,14 +77,14 @@ func (d *Document) newSite(cursor source.Position) (*Site, error) {
 	return s, nil
 }
 
-func (s *Site) typed() string { return s.line[:s.cursor.Byte] }
+func (s *Site) typed() string { return s.bytes[:s.cursor.Byte] }
 
 // hintAt describes the cursor's line. Editors leave a blank one at any indentation, so until
 // something is typed the code below has a say.
 func (d *Document) hintAt(cursor source.Position) hint {
-	text := d.text.Content(cursor.Line)
+	text := d.content(cursor.Line)
 	h := hint{line: cursor.Line, indent: source.Indentation(text), closed: closed(strings.TrimSpace(text))}
-	h.firm = cursor.Byte > len(h.indent)
+	h.firm = cursor.Byte > len(d.text.Content(cursor.Line))-len(text)+len(h.indent)
 	code := strings.TrimSpace(text)
 	becomesLabel := func(label string) bool { return h.firm && strings.HasPrefix(label, code) }
 	if d.isLabel(code) || slices.ContainsFunc(d.language.Recovery.Labels, becomesLabel) {
@@ -115,7 +117,7 @@ func (s *Site) Outdated() bool { return s.version != s.document.version || s.doc
 // Stop returns the scope of a suggestion that ends in state, where the real suffix begins at
 // byte from of the cursor's line.
 func (s *Site) Stop(state pda.State, from int) Scope {
-	if s.Outdated() || state.Dead() || from < 0 || from > len(s.line) {
+	if s.Outdated() || state.Dead() || from < 0 || from > len(s.bytes) {
 		return None
 	}
 	key := stop{state.Hash(), from}

@@ -62,7 +62,9 @@ const maxSearches = 300
 
 // rewind forgets all that depends on the given line or later ones.
 func (t *trail) rewind(line int) {
-	t.undoFrom(line)
+	if line < t.toward.line { // no search has seen further
+		t.undoFrom(line)
+	}
 	t.checkpoints = t.checkpoints[:min(line+1, len(t.checkpoints))]
 }
 
