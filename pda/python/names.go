@@ -37,6 +37,12 @@ func (c checker) keepsNames() bool {
 	return c.In(defScope) || !c.In(scopeKinds&^classScope) && c.History()
 }
 
+func (c checker) use(name uint64) {
+	if c.keepsNames() && c.Scope.Map.Get(name)&(used|bound) == 0 {
+		c.Note(name, used)
+	}
+}
+
 func (c checker) refuseDebug(name uint64) { c.FailIf(name == debugName, "cannot assign to __debug__") }
 
 func (c checker) bind(name uint64) {

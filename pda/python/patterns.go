@@ -12,11 +12,7 @@ import (
 // holds its own names as a target's does, and the keys or attributes that it has tested as its Map.
 
 const (
-	captured uint64 = 1 + iota
-	released        // by an earlier alternative
-)
-
-const (
+	captured       = bound        // and not by an earlier alternative
 	irrefutable    = isAssignable // matches anything
 	differentNames = "the alternatives of a pattern must bind the same names"
 )
@@ -33,7 +29,11 @@ func (c checker) beginPattern() {
 }
 
 func (c checker) endPattern() pda.Value {
-	c.Pop()
+	for name, facts := range c.Pop().Map.All() {
+		if facts&used != 0 {
+			c.use(name)
+		}
+	}
 	pylex.KeepValues(c.Lexer(), false)
 	pattern := c.Arg(0)
 	pycheck.EachName(&pattern, c.bind)
@@ -61,16 +61,20 @@ func (c checker) capture() pda.Value {
 	}
 	c.refuseDebug(name)
 	c.FailIf(name == wildcard, "cannot capture as _")
-	c.FailIf(c.Scope.Map.Get(name) == captured, "a pattern cannot bind a name twice")
+	c.FailIf(c.Scope.Map.Get(name)&captured != 0, "a pattern cannot bind a name twice")
 	required := c.Scope.List.Top
 	c.FailIf(required.Flags&collector != 0 && required.Map.Get(name) == 0, differentNames)
-	c.Scope.Map = c.Scope.Map.Put(name, captured)
+	c.Note(name, captured)
 	return pda.Value{Word: name, Flags: isName | irrefutable}
 }
 
 func (c checker) patternName() {
 	c.FailIf(c.Arg(0).Word == wildcard, "_ cannot begin a value or class pattern")
+	c.keyName()
 }
+
+// keyName notes the use of a name, for endPattern to pass on.
+func (c checker) keyName() { c.Note(c.Arg(0).Word, used) }
 
 // subpatterns joins the patterns so far, with their keys, and the next one.
 func (c checker) subpatterns() pda.Value {
@@ -104,7 +108,7 @@ func (c checker) alternative() pda.Value {
 	c.FailIf(first.Flags&irrefutable != 0, "this alternative matches anything, so no other can follow it")
 	var names *pda.Map
 	pycheck.EachName(&first, func(name uint64) {
-		names, c.Scope.Map = names.Put(name, captured), c.Scope.Map.Put(name, released)
+		names, c.Scope.Map = names.Put(name, captured), c.Scope.Map.Put(name, c.Scope.Map.Get(name)&^captured)
 	})
 	c.Scope.List = c.Scope.List.Push(pda.Value{Flags: collector, Map: names})
 	return c.wholePattern()
@@ -117,8 +121,8 @@ func (c checker) literalAlternative() pda.Value {
 
 func (c checker) orPattern() pda.Value {
 	for name := range c.collected().All() {
-		c.FailIf(c.Scope.Map.Get(name) != captured, differentNames)
-		c.Scope.Map = c.Scope.Map.Put(name, captured)
+		c.FailIf(c.Scope.Map.Get(name)&captured == 0, differentNames)
+		c.Note(name, captured)
 	}
 	return pda.Value{Flags: c.Arg(1).Flags & irrefutable, List: c.Arg(0).List}
 }

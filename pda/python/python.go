@@ -104,7 +104,7 @@ var (
 		actBreak: checker.LeaveLoop, actContinue: checker.continueLoop, actWithItem: checker.WithItem,
 		actEndBlock: checker.EndBlock, actWrapTry: checker.WrapTry, actEndTry: checker.EndTry,
 
-		actCase: checker.nextCase, actBeginPattern: checker.beginPattern, actPatternName: checker.patternName,
+		actCase: checker.nextCase, actBeginPattern: checker.beginPattern, actPatternName: checker.patternName, actKeyName: checker.keyName,
 	}
 )
 

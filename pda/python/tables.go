@@ -134,5 +134,6 @@ const (
 	actComprehensionFor
 	actKey
 	actFirstAttributeKey
+	actKeyName
 	actAttributeKey
 )

@@ -38,9 +38,7 @@ const maxBeforeStar = 255
 
 func (c checker) name() pda.Value {
 	name := c.Arg(0).Word
-	if c.keepsNames() && c.Scope.Map.Get(name)&(used|bound) == 0 {
-		c.Note(name, used)
-	}
+	c.use(name)
 	if name == debugName {
 		return pda.Value{Flags: isDotted}
 	}

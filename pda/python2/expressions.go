@@ -54,6 +54,9 @@ func (c checker) subscript() pda.Value {
 func (c checker) text() pda.Value {
 	const both = pylex.Unicode | pylex.HighBytes
 	before, next := c.Arg(0).Flags, c.Arg(1).Flags
+	if c.Arg(1).Word == pda.Unfinished {
+		next = pylex.StringKind(c.Lexer())
+	}
 	c.FailIf(before&both != both && (before|next)&both == both, "a byte string beyond ASCII cannot be joined to a unicode string")
 	return pda.Value{Flags: before | next | isString}
 }

@@ -44,7 +44,7 @@ type checker struct{ pycheck.Checker }
 // Actions either give their rule a value, or only look at it and pass its contents on.
 var (
 	builders = [...]func(checker) pda.Value{
-		actFirst: checker.First, actHeader: checker.header, actStatement: checker.statement,
+		actFirst: checker.First, actHeader: checker.header, actCondition: checker.condition, actStatement: checker.statement,
 		actName: checker.name, actAttribute: checker.attribute, actSubscript: checker.subscript, actString: checker.text,
 		actTuple: checker.tuple, actSequence: checker.sequence, actAppend: checker.append,
 		actFirstArgument: checker.firstArgument, actArgument: checker.argument,
@@ -52,7 +52,7 @@ var (
 		actOpen: checker.open, actSettle: checker.settle, actYield: checker.yield,
 		actSuspend: checker.Pop, actEndScope: checker.endScope,
 		actDottedName: checker.dottedName, actImportedName: checker.importedName,
-		actLoop: checker.Loop, actWith: checker.Mark, actTry: checker.Try, actEndTryBody: checker.EndTryBody, actFinally: checker.Finally,
+		actLoop: checker.Loop, actMark: checker.Mark, actTry: checker.Try, actEndTryBody: checker.EndTryBody, actFinally: checker.Finally,
 	}
 	observers = [...]func(checker){
 		actAssign: checker.assign, actAugment: checker.augment, actDelete: checker.delete, actBind: checker.bindName,

@@ -40,7 +40,7 @@ func (c checker) enter(kind uint64, names *pda.Map) {
 	if c.In(function | nested) {
 		kind |= nested
 	}
-	c.Push(kind, names)
+	c.Push(kind|c.Scope.Flags&pycheck.Unreachable, names)
 }
 
 func (c checker) function() {
@@ -88,7 +88,7 @@ func (c checker) record(name, facts uint64) {
 		c.Scope.Flags |= childHasFree
 	case c.In(nested) || facts&^(used|bound) != 0:
 		all := known | facts
-		c.FailIf(c.In(function) && all != known && all&(shared|deleted|global) == shared|deleted, deletesShared)
+		c.FailIfCompiled(c.In(function) && all != known && all&(shared|deleted|global) == shared|deleted, deletesShared)
 		if c.Note(name, facts); facts == shared && known&global == 0 {
 			c.record(0, freeName)
 		}
@@ -135,18 +135,17 @@ func (c checker) replay(waiting *pda.List) {
 
 // yield is judged once no bracket around it can give it a comprehension's scope.
 func (c checker) yield() pda.Value {
-	switch {
-	case pycheck.OpenBrackets.Of(c.Scope) > 0:
-	case !c.In(function):
-		c.Fail("'yield' outside a function")
-	default:
+	if pycheck.OpenBrackets.Of(c.Scope) == 0 {
+		c.FailIfCompiled(!c.In(function), "'yield' outside a function")
 		c.FailIf(c.In(returnsValue), valueInGenerator)
-		c.BecomeGenerator()
+		if c.In(function) {
+			c.BecomeGenerator()
+		}
 	}
 	return pda.Value{Flags: yields}
 }
 
-func (c checker) returnKeyword() { c.FailIf(!c.In(function), "'return' outside a function") }
+func (c checker) returnKeyword() { c.FailIfCompiled(!c.In(function), "'return' outside a function") }
 
 func (c checker) returning() {
 	if c.In(function) {
@@ -156,7 +155,7 @@ func (c checker) returning() {
 }
 
 func (c checker) continueLoop() {
-	c.FailIf(c.In(pycheck.InFinally), "'continue' cannot leave a finally block")
+	c.FailIfCompiled(c.In(pycheck.InFinally), "'continue' cannot leave a finally block")
 	c.LeaveLoop()
 }
 

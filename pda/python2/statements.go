@@ -15,6 +15,15 @@ func (c checker) header() pda.Value {
 	return c.Arg(0)
 }
 
+// condition is header for an if or while.
+func (c checker) condition() pda.Value {
+	mark := c.header()
+	if c.Arg(1).Flags&pylex.Zero != 0 {
+		c.Scope.Flags |= pycheck.Unreachable
+	}
+	return mark
+}
+
 func (c checker) statement() pda.Value {
 	if c.Arg(0).Flags&isString != 0 && !c.In(sawDocstring) {
 		c.Scope.Flags |= sawDocstring

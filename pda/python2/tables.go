@@ -37,6 +37,7 @@ const (
 	actArgument
 	actFirst
 	actBind
+	actCondition
 	actTry
 	actFinally
 	actOpen
@@ -47,7 +48,7 @@ const (
 	actBreak
 	actContinue
 	actLoop
-	actWith
+	actMark
 	actGroupedKeyword
 	actLambda
 	actSuspend

@@ -10,7 +10,7 @@ const (
 	// depth is remembered. Up to safeBlocks they cannot pass the limit, and it need not be.
 	safeBlocks = maxBlocks / 2
 
-	blockFlags = InLoop | InTry | InFinally | InExceptGroup | LoopInExceptGroup
+	blockFlags = InLoop | InTry | InFinally | InExceptGroup | LoopInExceptGroup | Unreachable
 )
 
 // Mark returns what EndBlock restores.
@@ -42,7 +42,7 @@ func (c Checker) reach(depth uint64) {
 	if !c.Python2 && !c.In(HasYield|CanAwait) {
 		limit++
 	}
-	c.FailIf(depth > limit, "too many statically nested blocks")
+	c.FailIfCompiled(depth > limit, "too many statically nested blocks")
 	if depth > safeBlocks && depth <= limit {
 		deepestBlock.Set(c.Scope, max(depth, deepestBlock.Of(c.Scope)))
 	}
@@ -64,7 +64,7 @@ func (c Checker) Loop() pda.Value {
 // LeaveLoop judges a break or continue.
 func (c Checker) LeaveLoop() {
 	c.FailIf(c.In(LoopInExceptGroup), "'break' and 'continue' cannot leave an except* block")
-	c.FailIf(!c.In(InLoop), "'break' or 'continue' outside a loop")
+	c.FailIfCompiled(!c.In(InLoop), "'break' or 'continue' outside a loop")
 }
 
 // WithItem enters the block of one context manager.

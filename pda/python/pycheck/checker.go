@@ -24,6 +24,7 @@ const (
 	InFinally         // and in no loop within it
 	InExceptGroup     // anywhere in this scope
 	LoopInExceptGroup // the innermost loop is outside it
+	Unreachable       // under Python 2's "if 0", which is parsed but not compiled
 
 	OwnFlags = 8 + iota
 )
@@ -58,6 +59,11 @@ func (c Checker) FailIf(wrong bool, message string) {
 	if wrong {
 		c.Fail(message)
 	}
+}
+
+// FailIfCompiled is FailIf for a fault that only generating the code would find.
+func (c Checker) FailIfCompiled(wrong bool, message string) {
+	c.FailIf(wrong && !c.In(Unreachable), message)
 }
 
 // First passes on the first marked value, with the contents of the whole rule.

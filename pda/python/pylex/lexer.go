@@ -196,7 +196,7 @@ func (l *Lexer) operator(s *pda.LexState, b byte, out *pda.Lexeme) int {
 // End implements pda.Lexer. Like CPython, it first gives the last line a line break.
 func (l *Lexer) End(s *pda.LexState, out *pda.Lexeme) {
 	if at := place(s); l.python2 || at != afterContinuation && at != afterBackslashCR {
-		if l.Scan(s, "\n", out); out.Terminal != pda.NoLexeme {
+		if l.Scan(s, l.finalLineBreak(), out); out.Terminal != pda.NoLexeme {
 			return
 		}
 	}
@@ -212,6 +212,14 @@ func (l *Lexer) End(s *pda.LexState, out *pda.Lexeme) {
 		out.Terminal = pda.EndOfFile
 		payOwed(s, out)
 	}
+}
+
+// finalLineBreak is doubled for Python 2, where the end of the file also ends a continued line.
+func (l *Lexer) finalLineBreak() string {
+	if l.python2 {
+		return "\n\n"
+	}
+	return "\n"
 }
 
 // Pending implements pda.Lexer.

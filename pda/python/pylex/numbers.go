@@ -27,6 +27,9 @@ const (
 	radixShift     = 5
 )
 
+// Zero is the flag of the number 0.
+const Zero = 1 << 21
+
 const (
 	invalidNumber = "invalid number"
 	maxDigits     = 4300
@@ -124,6 +127,9 @@ func afterDigit(at, value uint64) uint64 {
 func (l *Lexer) endNumber(s *pda.LexState, t pda.Terminal, out *pda.Lexeme) {
 	if t == l.number && step(s) == inInteger && s.Count&digitsMask > maxDigits && !l.python2 {
 		out.Fault = "a decimal integer may have at most 4,300 digits"
+	}
+	if step(s) == afterZero {
+		out.Flags = Zero
 	}
 	out.Terminal, out.Word = t, numberValue(s)
 	reset(s, afterNumber)

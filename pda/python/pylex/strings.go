@@ -1,9 +1,11 @@
 package pylex
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"pushdown/pda"
+	"pushdown/pda/lex"
 )
 
 // The Flags of a string in Python 2, where the two cannot be joined. They are also bits of Count.
@@ -68,12 +70,19 @@ func (l *Lexer) openingQuotes(s *pda.LexState, b byte, out *pda.Lexeme) int {
 
 func (l *Lexer) closeString(s *pda.LexState, out *pda.Lexeme) {
 	out.Terminal, out.Word, out.Flags = l.stringTerminal(s), s.Word, s.Count&lengthMask
-	if l.python2 && s.Mode&wide != 0 {
-		out.Flags = Unicode
-	} else if l.python2 {
-		out.Flags = s.Count & HighBytes
+	if l.python2 {
+		out.Flags = StringKind(s)
 	}
 	reset(s, inCode)
+}
+
+// StringKind returns the Flags that the Python 2 string being read is sure to have.
+func StringKind(s *pda.LexState) uint64 {
+	isRead := func(prefix string) bool { return s.Word == lex.Hash(prefix) }
+	if s.Mode&wide != 0 || place(s) == inName && slices.ContainsFunc([]string{"u", "U", "ur", "uR", "Ur", "UR"}, isRead) {
+		return Unicode
+	}
+	return s.Count & HighBytes
 }
 
 func (l *Lexer) stringText(s *pda.LexState, text string, out *pda.Lexeme) int {
