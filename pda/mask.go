@@ -32,7 +32,8 @@ type Masker struct {
 	trie   *tokenTrie
 	cache  *maskTables
 
-	mask Mask
+	mask  Mask
+	state uint64 // the hash of the state that mask is for
 	// The stacks of a walk are linked cells. Both slices grow and shrink with its recursion.
 	cells  []cell
 	stacks []int32
@@ -51,8 +52,12 @@ func NewMasker(l *Language, pieces []string) *Masker {
 
 // Mask returns the tokens for which [Machine.Allows] holds, were there no side checks and no
 // limits: check the chosen token again. A token without bytes is never in it. The result is
-// valid until the next call.
+// read-only, and valid until the next call.
 func (k *Masker) Mask(s State) Mask {
+	if s.Hash() == k.state { // as all through a comment
+		return k.mask
+	}
+	k.state = s.Hash()
 	if k.cache == nil || k.cache.bytes > maxMaskTableBytes {
 		k.cache = newMaskTables(k.trie, k.lexer, len(k.mask))
 	}
@@ -66,7 +71,9 @@ func (k *Masker) Mask(s State) Mask {
 			k.cells[n.depth] = cell{n.state, int32(n.depth - 1)}
 		}
 		k.stacks = append(k.stacks[:0], int32(h.base.depth))
-		k.walkTable(0, h.lex, 0)
+		for _, p := range k.cache.parts(h.lex.Mode) {
+			k.walkPart(p, h.lex)
+		}
 	}
 	return k.mask
 }
@@ -77,10 +84,16 @@ type tableWalk struct {
 	lex LexState
 }
 
-// walkTable marks the tokens at and below a node of the token trie, given the stacks from index from on.
-func (k *Masker) walkTable(origin int32, lex LexState, from int) {
-	w := tableWalk{k.cache.table(origin, lex.Mode), lex}
-	k.walk(&w, &w.sequences[0], 0, from)
+func (k *Masker) walkPart(p *maskPart, lex LexState) {
+	cells, shifted := len(k.cells), 0
+	if p.lead.terminal != NoLexeme {
+		shifted++
+	}
+	if shifted == 0 || k.shiftAll(p.lead, 0, 1) {
+		w := tableWalk{k.cache.tableOf(p), lex}
+		k.walk(&w, &w.sequences[0], shifted, shifted) // the stacks after a lead follow the first
+	}
+	k.cells, k.stacks = k.cells[:cells], k.stacks[:1]
 }
 
 // walk marks the tokens whose terminals begin with a sequence of the given length, which has been shifted.
@@ -125,7 +138,7 @@ func (k *Masker) shiftsAny(terminals, shiftable, refused *terminalSet, from int)
 // decide runs the real lexer down to a node whose byte needs its Context, and goes on with the
 // table for the rest of those tokens. The first lexemes on the way have been shifted already.
 func (k *Masker) decide(w *tableWalk, node int32, shifted, from int) {
-	lex, text := w.lex, k.trie.text(node)[k.trie.nodes[w.origin].depth:]
+	lex, text := w.lex, k.trie.text(node)[w.depth:]
 	for lexeme := range k.cache.scan(&lex, text) {
 		if shifted--; shifted >= 0 {
 			continue
@@ -136,7 +149,8 @@ func (k *Masker) decide(w *tableWalk, node int32, shifted, from int) {
 		}
 		from = end
 	}
-	k.walkTable(node, lex, from)
+	rest := tableWalk{k.cache.tableBelow(node, lex.Mode), lex}
+	k.walk(&rest, &rest.sequences[0], 0, from)
 }
 
 // shiftAll appends what the stacks from index from up to end become by a lexeme, and reports whether there is any.

@@ -60,6 +60,13 @@ func (g *modeGraph) id(value uint64) int32 {
 	return id
 }
 
+func (g *modeGraph) step(from int32, b byte) modeStep {
+	if step := g.steps[g.modes[from].blocks[b/stepBlock]+int32(b%stepBlock)]; step.next != stepUnknown {
+		return step
+	}
+	return g.learn(from, b)
+}
+
 func (g *modeGraph) learn(from int32, b byte) modeStep {
 	var step modeStep
 	lex := LexState{Mode: g.modes[from].value}

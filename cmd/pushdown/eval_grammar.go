@@ -108,7 +108,7 @@ func speedCommand() *cobra.Command {
 	command.Flags().StringSliceVar(&names, "lang", languages.Names(), "the languages")
 	command.Flags().StringVar(&tokenizer, "tokenizer", "", "a tokenizer.json (required)")
 	command.Flags().Uint64Var(&options.Seed, "seed", 1, "the seed of all random choices")
-	command.Flags().IntVar(&options.Tokens, "limit", 30_000, "about how many tokens to check and mask")
+	command.Flags().IntVar(&options.Tokens, "limit", 50_000, "about how many tokens to check and mask")
 	command.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each language")
 	command.Flags().BoolVar(&withWorkload, "workload", false, "add the grammar and the tokens to the JSON, for a peer")
 	_ = command.MarkFlagRequired("tokenizer") // it fails only for a flag that does not exist

@@ -67,7 +67,7 @@ var dialects = map[string]dialect{
 	"java": {
 		lenientJudge: true,
 		plain:        []string{"z", "Z", "0", `""`},
-		closers:      []string{"*/", `"""`, "0020", "020", "20", "0041", "041", "41"},
+		closers:      []string{"*/", `"""`, "0020", "020", "20", "0041", "041", "41", "0", "1"},
 		detours:      []string{"void z ( ) { }", "; void z ( ) { }", ". z", "( )", "= 0"},
 		openings:     []string{"", "class A {", "class A { void f() {"},
 		varied: append(strings.Fields(`

@@ -13,7 +13,7 @@ import (
 
 const (
 	// maxExpansions bounds one search. With no side check in the way, it takes one for each terminal.
-	maxExpansions = 3_000
+	maxExpansions = 2_000
 	// maxDetour is how many terminals further from the end than its start a search may go.
 	maxDetour = 10
 )
@@ -48,7 +48,7 @@ type place struct {
 func (f *finisher) finish(text string) (string, bool) {
 	f.machine.Begin(pda.File)
 	f.machine.Feed(text)
-	return f.search(text, f.machine.Save(), func(p *place) bool {
+	return f.search(text, f.machine.Save(), maxExpansions, func(p *place) bool {
 		f.machine.Restore(p.state)
 		return f.machine.End()
 	})
@@ -65,12 +65,12 @@ type search struct {
 }
 
 // search returns a continuation of text, whose state is start, that reaches the goal.
-func (f *finisher) search(text string, start pda.State, goal func(*place) bool) (string, bool) {
+func (f *finisher) search(text string, start pda.State, budget int, goal func(*place) bool) (string, bool) {
 	s := &search{finisher: f, text: text, seen: map[uint64]bool{}, outlines: map[uint64]int{}}
 	f.machine.Restore(start)
 	here := &place{state: start, distance: unreachable}
 	s.open = make([][]*place, min(f.distance(false), pda.MaxDepth)+maxDetour)
-	for level, expansions := -1, 0; expansions < maxExpansions; expansions++ {
+	for level, expansions := -1, 0; expansions < budget; expansions++ {
 		if goal(here) {
 			return here.ending, true
 		}
@@ -126,7 +126,7 @@ func (s *search) expand(p *place) (best *place) {
 			next.rank += 20 * s.outlines[outline]
 		}
 		s.open[next.distance] = append(s.open[next.distance], next)
-		nearer := next.distance < p.distance || !p.settled && (next.settled || exact)
+		nearer := next.distance < p.distance || !p.settled && (next.settled || exact || slices.Contains(s.dialect.closers, step))
 		if nearer && (best == nil || cmp.Or(next.distance-best.distance, len(next.ending)-len(best.ending)) < 0) {
 			best = next
 		}

@@ -3,7 +3,10 @@
 The peer's grammar is made from the productions of Pushdown's own tables, so the two cannot drift
 apart. Its lexer is Java's without the rarities (escapes outside literals, ignorable characters),
 which only spares it work. Several ways to write the grammar and to slice the vocabulary are tried
-on a part of the tokens, and the peer runs with the best for the median and the best for p99.
+on one file, and the peer runs with the best for the median and the best for p99.
+
+Figures are given for all tokens and for those outside comments. In a comment each side has its
+last mask at hand: llguidance copies it, and Pushdown lends it.
 """
 
 import argparse
@@ -20,7 +23,7 @@ from typing import Any
 
 from llguidance import LLMatcher, LLParserLimits, LLTokenizer
 
-TRIAL_TOKENS = 1500
+TRIAL_MASKS = 400  # outside comments
 
 DIGITS = r"[0-9]([0-9_]*[0-9])?"
 HEX = r"[0-9a-fA-F]([0-9a-fA-F_]*[0-9a-fA-F])?"
@@ -75,8 +78,9 @@ class Result:
     micros: list[float]
     allowed: list[int]
 
-    def at(self, percent: int) -> float:
-        return sorted(self.micros)[len(self.micros) * percent // 100]
+
+def percentile(micros: list[float], percent: int) -> float:
+    return sorted(micros)[len(micros) * percent // 100]
 
 
 def alternatives(sequences: list[list[str]], factored: bool) -> str:
@@ -116,7 +120,7 @@ def lark_grammar(workload: dict[str, Any], setting: Setting) -> str:
         name += f" & ~/{'|'.join(sorted(words | {'const', 'goto'}))}/"
     return "\n".join(
         [
-            '%llguidance {"no_forcing": true}',
+            '%llguidance {"no_forcing": true, "allow_initial_skip": true}',
             *(f"{rule}: {alternatives(sequences, setting.factored)}" for rule, sequences in rules.items()),
             *(f"{terminal}: {pattern}" for terminal, pattern in {**LEXEMES, "NAME": name, "GAP": IGNORED}.items()),
             "%ignore GAP",
@@ -154,7 +158,7 @@ def main() -> None:
     parser.add_argument("tokenizer", type=Path, help="a tokenizer.json")
     parser.add_argument("paths", nargs="*", help="Java code (default: the JDK's src.zip)")
     parser.add_argument("--pushdown", default="pushdown", help="the program")
-    parser.add_argument("--limit", default="30000", help="about how many tokens to mask")
+    parser.add_argument("--limit", default="50000", help="about how many tokens to mask")
     parser.add_argument("--seed", default="1")
     args = parser.parse_args()
     command = [args.pushdown, "eval", "grammar", "speed", "--lang", "java", "--json", "--workload"]
@@ -165,24 +169,34 @@ def main() -> None:
 
     plain = LLTokenizer(args.tokenizer.read_text(encoding="utf-8"))
     tokenizers = {name: plain.with_slices(slices) for name, slices in SLICES.items()}
-    part = [min(files, key=lambda tokens: abs(len(tokens) - TRIAL_TOKENS))]
-    trials = []
+    in_code = [not inside for inside in workload["inComment"]]
+    starts = [0, *itertools.accumulate(map(len, files))]
+    trial = min(range(len(files)), key=lambda i: abs(sum(in_code[starts[i] : starts[i + 1]]) - TRIAL_MASKS))
+    trials: dict[Setting, list[float]] = {}
     for factored, reserved, slices in itertools.product([True, False], [True, False], SLICES):
-        trials.append(run_peer(tokenizers[slices], workload, Setting(factored, reserved, slices), part))
-        print(f"trial: median {trials[-1].at(50):7.1f} µs, p99 {trials[-1].at(99):6.0f} µs: {trials[-1].setting}")
-    best = {min(trials, key=lambda trial: trial.at(percent)).setting for percent in (50, 99)}
+        setting = Setting(factored, reserved, slices)
+        micros = run_peer(tokenizers[slices], workload, setting, [files[trial]]).micros
+        trials[setting] = micros = list(itertools.compress(micros, in_code[starts[trial] :]))
+        print(f"trial: median {percentile(micros, 50):6.0f} µs, p99 {percentile(micros, 99):6.0f} µs: {setting}")
+    best = {min(trials, key=lambda setting: percentile(trials[setting], percent)) for percent in (50, 99)}
     results = [run_peer(tokenizers[setting.slices], workload, setting, files) for setting in sorted(best, key=str)]
 
     print(f"{ours['tokens']} masks in {len(files)} files; both allow every token of the code")
-    print(f"pushdown: median {ours['maskMedianUs']:.1f} µs, p99 {ours['maskP99Us']:.0f} µs, ", end="")
-    print(f"mean {ours['maskMeanUs']:.1f} µs, ready in {ours['readyMs']:.0f} ms")
+    print(f"pushdown is ready in {ours['readyMs']:.0f} ms")
     for r in results:
         close = sum(abs(a - b) <= b / 100 for a, b in zip(r.allowed, workload["allowed"], strict=True))
-        print(f"llguidance: median {r.at(50):.1f} µs, p99 {r.at(99):.0f} µs, ", end="")
-        print(f"mean {sum(r.micros) / len(r.micros):.1f} µs, grammar built in {r.ready_ms:.0f} ms ({r.setting})")
+        print(f"llguidance with {r.setting} builds its grammar in {r.ready_ms:.0f} ms")
         print(f"  {close / len(r.allowed):.1%} of its masks are within 1% of the size of ours")
-    median, p99 = (min(r.at(percent) for r in results) for percent in (50, 99))
-    print(f"ratio: {median / ours['maskMedianUs']:.1f}x at the median, {p99 / ours['maskP99Us']:.1f}x at p99")
+    print(f"{'µs':26}{'pushdown':>10}{'llguidance':>12}{'ratio':>8}")
+    for title, key, chosen in ("all tokens", "masks", [True] * len(in_code)), ("outside comments", "codeMasks", in_code):
+        runs = [list(itertools.compress(r.micros, chosen)) for r in results]
+        for figure, theirs in {
+            "median": min(percentile(run, 50) for run in runs),
+            "p99": min(percentile(run, 99) for run in runs),
+            "mean": min(sum(run) / len(run) for run in runs),
+        }.items():
+            mine = ours[key][figure + "Us"]
+            print(f"{title + ', ' + figure:26}{mine:10.2f}{theirs:12.2f}{theirs / mine:7.1f}x")
 
 
 if __name__ == "__main__":

@@ -45,12 +45,34 @@ type Report struct {
 	TrueCheckNS  float64 `json:"trueCheckNs"`
 	OtherCheckNS float64 `json:"otherCheckNs"`
 	// The masks start cold, and their times include building the tables that they need.
-	MaskMedianUS float64 `json:"maskMedianUs"`
-	MaskP99US    float64 `json:"maskP99Us"`
-	MaskMeanUS   float64 `json:"maskMeanUs"`
-	MaskMaxUS    float64 `json:"maskMaxUs"`
+	Masks Times `json:"masks"`
+	// CodeMasks leaves out the tokens in comments, where one mask serves again and again.
+	CodeMasks Times `json:"codeMasks"`
 
 	Workload *Workload `json:"workload,omitempty"`
+}
+
+// Times sums up durations, in microseconds.
+type Times struct {
+	Count  int     `json:"count"`
+	Median float64 `json:"medianUs"`
+	P99    float64 `json:"p99Us"`
+	Mean   float64 `json:"meanUs"`
+	Worst  float64 `json:"worstUs"`
+}
+
+func summarize(micros []float64) Times {
+	slices.Sort(micros)
+	n := len(micros)
+	t := Times{Count: n, Median: micros[n/2], P99: micros[n*99/100], Worst: micros[n-1]}
+	for _, us := range micros {
+		t.Mean += us / float64(n)
+	}
+	return t
+}
+
+func (t Times) String() string {
+	return fmt.Sprintf("median %.2f µs, p99 %.0f µs, mean %.1f µs, worst %.0f µs, of %d", t.Median, t.P99, t.Mean, t.Worst, t.Count)
 }
 
 // A Workload is what a peer needs to do the same job.
@@ -61,6 +83,7 @@ type Workload struct {
 	Start       [][]int            `json:"start"` // the symbols of a file, without its end
 	Files       [][]models.TokenID `json:"files"`
 	Allowed     []int              `json:"allowed"` // the size of the mask before each token
+	InComment   []bool             `json:"inComment"`
 }
 
 // Print writes the report for a reader.
@@ -69,8 +92,7 @@ func (r *Report) Print(out io.Writer) {
 	fmt.Fprintf(out, "  ready      %.0f ms\n", r.ReadyMS)
 	fmt.Fprintf(out, "  scan       %.1f MB/s over %.1f MB\n", r.ScanMBs, float64(r.ScanBytes)/1e6)
 	fmt.Fprintf(out, "  candidate  %.0f ns for the true token, %.0f ns for another\n", r.TrueCheckNS, r.OtherCheckNS)
-	fmt.Fprintf(out, "  mask       median %.1f µs, p99 %.0f µs, mean %.1f µs, worst %.0f µs\n",
-		r.MaskMedianUS, r.MaskP99US, r.MaskMeanUS, r.MaskMaxUS)
+	fmt.Fprintf(out, "  mask       %s\n  in code    %s\n", r.Masks, r.CodeMasks)
 }
 
 // A step is a token of real code, and the state before it.
@@ -104,6 +126,8 @@ func Measure(ctx context.Context, language *pda.Language, o Options) (*Report, e
 		for _, token := range tokens {
 			machine.Forgive()
 			steps = append(steps, step{machine.Save(), token})
+			region := machine.Region()
+			r.Workload.InComment = append(r.Workload.InComment, region == pda.LineComment || region == pda.BlockComment)
 			machine.Feed(pieces[token])
 		}
 	}
@@ -168,6 +192,7 @@ func (r *Report) check(machine *pda.Machine, steps []step, pieces []string, seed
 
 func (r *Report) mask(ctx context.Context, masker *pda.Masker, steps []step) error {
 	times := make([]float64, len(steps))
+	var inCode []float64 // never empty, since a file begins in code
 	for i, s := range steps {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -179,10 +204,11 @@ func (r *Report) mask(ctx context.Context, masker *pda.Masker, steps []step) err
 			return errors.New("a mask lacks the token that really follows")
 		}
 		r.Workload.Allowed = append(r.Workload.Allowed, mask.Count())
-		r.MaskMeanUS += times[i] / float64(len(steps))
+		if !r.Workload.InComment[i] {
+			inCode = append(inCode, times[i])
+		}
 	}
-	slices.Sort(times)
-	r.MaskMedianUS, r.MaskP99US, r.MaskMaxUS = times[len(times)/2], times[len(times)*99/100], times[len(times)-1]
+	r.Masks, r.CodeMasks = summarize(times), summarize(inCode)
 	return nil
 }
 
