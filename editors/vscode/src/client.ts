@@ -50,7 +50,6 @@ export class Client extends LanguageClient {
   constructor(program: Program, host: Host) {
     super("pushdown", "Pushdown", { ...program, args: ["serve"] }, {
       documentSelector,
-      initializationOptions: currentSettings,
       outputChannel: host.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       stdioOptions: { stdout: logLines, stderr: logLines },
@@ -64,8 +63,12 @@ export class Client extends LanguageClient {
     };
     this.clientOptions.errorHandler = this.crashHandler(host);
     this.onNotification("pushdown/status", (status: Status) => {
-      host.setStatus(status);
+      if (this.state !== State.Stopped) {
+        host.setStatus(status);
+      }
     });
+    // This handler applies once the server is initialized. So the settings, which a message may
+    // quote, are not initializationOptions: the server asks for them afterwards.
     this.onNotification(ShowMessageNotification.type, ({ type, message }) => {
       notify(type === MessageType.Error ? "error" : type === MessageType.Warning ? "warning" : "info", message);
     });
@@ -83,6 +86,8 @@ export class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
     params.capabilities.experimental = { pushdown: { offersDownload: true, selectsPlaceholder: true, reportsCursor: true } };
+    // Settings are sent when they change. Registered for them, the server would hear of every other extension's too.
+    delete params.capabilities.workspace?.didChangeConfiguration;
     // VS Code applies a resolved edit whatever has been typed meanwhile. One that comes by
     // workspace/applyEdit is checked against the document's version.
     delete params.capabilities.textDocument?.codeAction?.resolveSupport;

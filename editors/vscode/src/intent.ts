@@ -13,6 +13,7 @@ export class MenuIntent {
 
   edited(now: number): void {
     this.editedAt = now;
+    this.commanded = false; // The command makes no request if a menu opened just before it.
   }
 
   command(): void {

@@ -14,10 +14,3 @@ export const declarations = new Map(
     .flatMap((group) => Object.entries(group.properties) as [string, Declaration][])
     .map(([key, declaration]) => [key.replace("pushdown.", ""), declaration]),
 );
-
-const serverNames: Record<string, string> = { javascriptreact: "javascript", typescriptreact: "tsx" };
-
-/** Returns the server's name for one of VS Code's languages. */
-export function languageName(languageId: string): string {
-  return serverNames[languageId] ?? languageId;
-}

@@ -82,7 +82,8 @@ export class Server implements Host {
   }
 
   private launchSettings(): string {
-    return JSON.stringify([this.program, read(workspace.getConfiguration("pushdown"), "onnxruntime")]);
+    const own = ["server.path", "server.env", "onnxruntime"].map((name) => read(workspace.getConfiguration("pushdown"), name));
+    return JSON.stringify([own, workspace.getConfiguration("http").inspect("proxy")?.globalValue]);
   }
 
   private inTurn(work: () => Promise<void>): Promise<void> {

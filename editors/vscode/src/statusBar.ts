@@ -1,6 +1,5 @@
 import { commands, Disposable, languages, StatusBarAlignment, type TextEditor, ThemeColor, window, workspace } from "vscode";
 import { documentSelector } from "./client";
-import { languageName } from "./manifest";
 import type { Server } from "./server";
 import { summarize, type Summary } from "./status";
 
@@ -10,10 +9,9 @@ export function servedEditor(): TextEditor | undefined {
   return editor && languages.match(documentSelector, editor.document) > 0 ? editor : undefined;
 }
 
-/** Returns the active file's language, by the server's name, and whether it is turned on. */
+/** Returns the active file's language, which the server knows by the same name, and whether it is turned on. */
 export function activeLanguage(): { name: string; on: boolean } | undefined {
-  const editor = servedEditor();
-  const name = editor && languageName(editor.document.languageId);
+  const name = servedEditor()?.document.languageId;
   const switches = workspace.getConfiguration("pushdown").get<Record<string, boolean> | null>("languages");
   return name === undefined ? undefined : { name, on: switches?.[name] !== false };
 }

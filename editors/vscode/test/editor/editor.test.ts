@@ -1,7 +1,7 @@
 // One user's first session, in order: later tests use the model that the first ones download.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, beforeEach, describe, test } from "node:test";
 import { Hub, modelId } from "./hub";
@@ -37,7 +37,7 @@ describe("VS Code", () => {
   const code = new Workbench();
   const ready = /SmolLM2-135M · cpu/;
   const marker = join(code.root, "workspace-program-ran");
-  const settings = { "pushdown.minConfidence": 0 };
+  const settings = {};
 
   const assertCompiles = (source: string): void => {
     execFileSync("python3.14", ["-c", "import sys; compile(sys.stdin.buffer.read(), 'saved.py', 'exec')"], { input: source });
@@ -81,7 +81,8 @@ describe("VS Code", () => {
   });
 
   test("offers the model on the first run, with the bundled server and none of the workspace's choosing", async () => {
-    await code.edit("names.py", 3);
+    await code.open("names.py");
+    await code.command("Notifications: Show Notifications"); // Toasts fade.
     await code.notification(`Download ${modelId} (271 MB)?`).waitFor();
     await code.status("no model");
     assert.equal(hub.requests, 0);
@@ -112,6 +113,7 @@ describe("VS Code", () => {
     hub.stalling = false;
     await code.statusItem.click();
     await code.pick("Download Model");
+    await code.command("Notifications: Show Notifications");
     await code.notification("The model is installed").waitFor();
     await code.command("Notifications: Clear All Notifications");
   });
@@ -140,7 +142,6 @@ describe("VS Code", () => {
   });
 
   test("selects the placeholder body on accept", async () => {
-    code.configure({ "pushdown.minConfidence": 0.3 });
     await code.edit("header.py", 3);
     await code.page.keyboard.type("for row i", { delay: 50 });
     await acceptGhost("for row in rows:");
@@ -149,7 +150,6 @@ describe("VS Code", () => {
     await code.saved("header.py", (text) => {
       assert.match(text, /\n {4}for row in rows:\n {8}break\n$/);
     });
-    code.configure(settings);
   });
 
   test("says why it is silent", async () => {
@@ -245,9 +245,12 @@ describe("VS Code", () => {
     await code.status(ready);
   });
 
-  test("lists the installed model, and reports on it", async () => {
+  test("chooses a model for this machine, and reports on it", async () => {
     await code.command("Pushdown: Choose Model");
-    await code.page.locator(".quick-input-list .monaco-list-row").filter({ hasText: modelId }).filter({ hasText: "on disk" }).click();
+    await code.pick(modelId);
+    await eventually(() => {
+      assert.ok(readFileSync(join(code.root, "data/Machine/settings.json"), "utf8").includes(`"pushdown.model": "${modelId}"`));
+    });
     await code.command("Pushdown: Run Doctor");
     await code.page.locator(".output-view .view-line").filter({ hasText: /ok\s+run/ }).waitFor();
     assert.equal(existsSync(marker), false);

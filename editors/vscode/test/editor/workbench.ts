@@ -140,15 +140,21 @@ export class Workbench {
     }
   }
 
-  /** Clicks an entry of the open pick list. */
+  /** Takes an entry of one of Pushdown's pick lists. */
   async pick(text: string): Promise<void> {
-    await this.page.locator(".quick-input-list .monaco-list-row").filter({ hasText: text }).first().click();
+    await this.page.locator(".quick-input-title").filter({ hasText: "Pushdown" }).waitFor();
+    await this.choose("", text);
   }
 
   async command(title: string): Promise<void> {
     await this.press("F1");
-    await this.page.locator(".quick-input-box input").fill(`>${title}`);
-    await this.pick(title);
+    await this.choose(">", title);
+  }
+
+  private async choose(prefix: string, text: string): Promise<void> {
+    await this.page.locator(".quick-input-box input").fill(prefix + text);
+    await this.page.locator(".quick-input-list .monaco-list-row.focused").filter({ hasText: text }).waitFor();
+    await this.press("Enter");
   }
 
   async open(name: string): Promise<void> {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { declarations, languageName } from "../../src/manifest";
+import { declarations } from "../../src/manifest";
 import { modelFlags, serverSettings } from "../../src/settings";
 import { configuration } from "./configuration";
 
@@ -31,8 +31,4 @@ test("the manifest has the server's documented settings and defaults", () => {
   delete documented.dropdownWaitMs; // For editors without ghost text.
   const declared = [...declarations].filter(([name]) => !name.startsWith("server.")).map(([name, it]) => [name, it.default]);
   assert.deepEqual(Object.fromEntries(declared), { ...documented, dropdown: "onRequest" });
-});
-
-test("languages go by the server's names", () => {
-  assert.deepEqual(["python", "javascriptreact", "typescriptreact"].map(languageName), ["python", "javascript", "tsx"]);
 });

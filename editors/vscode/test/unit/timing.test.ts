@@ -16,6 +16,10 @@ test("a menu is asked for by the command, or long after typing", () => {
   assert.equal(intent.wasAsked(false, 6001), true);
   assert.equal(intent.wasAsked(true, 6002), true, "refilling a requested menu");
   assert.equal(intent.wasAsked(false, 6003), false, "the command counts once");
+
+  intent.command();
+  intent.edited(7000);
+  assert.equal(intent.wasAsked(false, 7001), false, "a command that made no request");
 });
 
 test("a second snooze replaces the first, and its end is announced", (t) => {
