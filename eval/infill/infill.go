@@ -92,8 +92,6 @@ type Failure struct {
 // cutsPerFile spreads the cuts over many files, yet judges each file for several.
 const cutsPerFile = 2 * len(cutShapes)
 
-var margin = 200
-
 type run struct {
 	Report
 	language *pda.Language
@@ -253,6 +251,7 @@ func (r *run) count(share *Share, check string, g *gap, middle string, good bool
 	if share.add(good); good {
 		return
 	}
+	const margin = 200
 	f := r.current
 	f.Check, f.Line, f.Middle, f.Scope = check, g.cursor.Line+1, middle, g.scope(middle).String()
 	f.Around = g.prefix[boundary(g.prefix, max(len(g.prefix)-margin, 0)):] + "▮" + g.suffix[:boundary(g.suffix, min(margin, len(g.suffix)))]

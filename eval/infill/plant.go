@@ -150,7 +150,7 @@ func (p *Planter) related(text *source.Text, first, last int) map[int]bool {
 func (p *Planter) isBroken(planted Planted) (bool, error) {
 	text, keep := planted.Text, planted.Keep
 	verdict, err := p.judge.Check(text)
-	if err == nil && !verdict.Valid && strings.ContainsAny(text[keep.Start:keep.End], "()[]{}"+p.language.Quotes) {
+	if err == nil && !verdict.Valid && strings.ContainsAny(text[keep.Start:keep.End], "()[]{}"+p.language.Quotes+p.language.BlockComment[1]) {
 		verdict, err = p.judge.Check(text[:keep.Start] + text[keep.End:])
 	}
 	return err == nil && !verdict.Valid, err

@@ -10,7 +10,7 @@ import (
 )
 
 // prose matches a line with the mark of a comment, a run of plain words, or a sentence.
-var prose = regexp.MustCompile(`^(\*|\pL[\pL'-]*,?\s+[\pL'-]+,?\s+[\pL'-]+[^(;=]*$|\p{Lu}.*[.:]$|\pL+:? \pL+ \pL+ \pL+ )`)
+var prose = regexp.MustCompile(`^(\*|\pL[\pL'-]*,?\s+[\pL'-]+,?\s+[\pL'-]+[^(;={]*$|\p{Lu}.*[.:]$|\pL+:? \pL+ \pL+ \pL+ .*[^{;]$)`)
 
 // fits reports whether a reading that is at p after the cursor's line, and goes on to o, has
 // finished the cursor's statement in the way that the layout below expects.
@@ -80,7 +80,7 @@ func (r *reading) laidOut(p place, o *obstacle) bool {
 			case below != nil && p.nesting != floor.nesting:
 				return true // likewise
 			case line == failed:
-				return r.precedesBroken(p, s, code)
+				return r.precedesBroken(p, s, code, below == nil)
 			default:
 				if agrees, known := r.agrees(s); !r.language.Offside && (known || !agrees) {
 					return agrees
@@ -128,10 +128,20 @@ func (r *reading) agrees(s shape) (agrees, known bool) {
 		}
 	}
 	l := outline.within(s.indent)
-	if l != nil && l.indent == s.indent {
+	if l != nil && l.indent == s.indent && (s.nesting == l.nesting || !r.continues(l)) {
 		return s.nesting == l.nesting, s.indent <= r.own.indent
 	}
+	for l != nil && r.continues(l) {
+		l = l.outer
+	}
 	return l == nil || s.nesting >= l.nesting, false
+}
+
+// continues reports whether a level's line only carries on the one before, and so may sit anywhere.
+func (r *reading) continues(l *level) bool {
+	before := r.before(l)
+	return closed(strings.TrimSpace(r.text.Line(int(l.line)))) == 0 && !r.beginsUnit(before, r.indentOf(l)) &&
+		!(r.betweenElements(before) && r.closers(before, 1) != ")")
 }
 
 // leavesAsFound reports whether p is after a whole statement in the cursor's own block.
@@ -148,11 +158,15 @@ func (r *reading) leavesAsFound(p place, next shape, code, indent string) bool {
 // lacksHeader reports whether the first line below is a body, and the suggestion opened none.
 func (r *reading) lacksHeader(p place, line int) bool {
 	indent := source.Indentation(r.text.Line(line))
+	refuses := func(p place) bool { return r.read(p.state, indent+"x").state.Dead() }
+	if r.language.Offside && refuses(p) && !refuses(r.above.place) && r.above.region == pda.Code {
+		return true // it has left the block that the line belongs to
+	}
 	if columns(indent) <= r.own.indent+1 || p.nesting > r.own.nesting || r.hint.firm && r.code(r.above.place, r.line) == "" {
 		return false
 	}
 	if r.language.Offside && p.nesting == 0 {
-		return r.read(p.state, indent+"x").state.Dead()
+		return refuses(p)
 	}
 	if strings.TrimSpace(r.text.Line(r.cursor.Line+1)) == "" || p.state.Hash() == r.opening {
 		return false
@@ -166,10 +180,14 @@ func (r *reading) lacksHeader(p place, line int) bool {
 }
 
 // precedesBroken judges a line that ends a body and on which the reading died. The line is to
-// blame if the layout holds, and it is not a closer that the reading had no place for or itself called for.
-func (r *reading) precedesBroken(p place, s shape, code string) bool {
+// blame if the layout holds, and it is not a closer that the reading had no place for.
+// Unless it comes first, a closer may also fail because the line before it is unfinished.
+func (r *reading) precedesBroken(p place, s shape, code string, first bool) bool {
+	if first && !isCloser(code[0]) && r.betweenElements(p) && s.indent < r.own.indent && !r.complete(p, "") {
+		return false // the list has ended, and has no closer
+	}
 	if isCloser(code[0]) {
-		if !r.opensNothing(p) || r.read(p.state, code[:1]).state.Dead() {
+		if r.read(p.state, code[:1]).state.Dead() && (first || r.atRest(p, "") || code[:1] != r.closers(p, 1)) {
 			return false
 		}
 		s.nesting = p.nesting - 1

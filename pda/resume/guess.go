@@ -49,9 +49,11 @@ func (s *Site) withGuesses(literal *reading) []*reading {
 	}
 	guesses := s.choose(slices.Concat(s.reposition(above), d.guessesAt(s.hint)), func(guess *reading) bool {
 		c := guess.above
-		tidier := above.lost || typedFails || c.misfits.total() < above.misfits.total() ||
-			leftOpen && (d.suits(c, s.hint) || !d.rests(above) && d.rests(c))
-		return tidier && guess.reach() >= literalReach
+		evident := above.lost || typedFails || c.misfits.total() < above.misfits.total()
+		if !evident && (!leftOpen || !d.suits(c, s.hint) && (d.rests(above) || !d.rests(c))) {
+			return false
+		}
+		return guess.reach() > literalReach || guess.reach() == literalReach && (evident || own.firm || literalReach == d.text.Lines())
 	})
 	for _, guess := range guesses {
 		guess.witnesses = readings
@@ -73,12 +75,19 @@ func (s *Site) withTextAsCode(literal *reading) []*reading {
 		return readings
 	}
 	endless := literal.textEnd(literal.above.place) == d.text.Lines()
+	endedReach := 0
+	if ended, can := literal.endText(); can {
+		endedReach = min(d.lineOf(d.probe(ended, s.cursor.Line+1, &s.budget)), d.text.Lines()+1)
+	}
 	guesses := s.choose(d.guessesAt(s.hint), func(guess *reading) bool {
 		// One line of prose may happen to parse, but hardly two.
 		holdsCode := guess.above.outline != nil && guess.above.region == pda.Code && d.trail.checkpoints[guess.above.outline.line].inLongText() &&
 			d.trail.checkpoints[max(guess.above.outline.line-1, 0)].inLongText()
 		literal.allOrNothing = literal.allOrNothing || holdsCode
-		return endless || holdsCode || guess.reach() > literal.reach()+clearLead
+		// Unless code is typed, the cursor's line may simply be where the text is to end.
+		isCode := guess.above.region == pda.Code
+		return holdsCode || endless && isCode ||
+			guess.reach() > literal.reach()+clearLead && (isCode && s.hint.firm || guess.reach() > endedReach)
 	})
 	return slices.Concat(readings, guesses)
 }

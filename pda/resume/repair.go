@@ -171,9 +171,8 @@ func (s *search) brokenEnd(line int) int {
 func (s *search) replaceLine(line int) {
 	s.try(edit{line, line + 1, "", costDrop})
 	s.standIn(line, line+1, costStandIn)
-	if end := s.language.BlockComment[1] + "\n"; s.checkpoints[line].region == pda.BlockComment {
-		s.try(edit{line, line + 1, end + s.content(line) + "\n", costClose})
-		s.try(edit{line, line + 1, end, costStandIn})
+	if s.checkpoints[line].region == pda.BlockComment {
+		s.try(edit{line, line + 1, s.language.BlockComment[1] + "\n", costStandIn})
 	}
 	s.try(edit{line, line + 1, source.Indentation(s.text.Line(line)) + s.language.Recovery.Filler + "\n", costDrop})
 }
@@ -280,14 +279,17 @@ func (s *search) lexemeStarts(text string, at int) []int {
 // insertBefore tries the lines that may be missing above one.
 func (s *search) insertBefore(line int) {
 	before, text := s.checkpoints[line], ""
-	if before.region != pda.Code {
-		return
-	}
 	if line < s.toward.line {
 		text = s.content(line) + "\n"
 	}
 	kept := text
 	try := func(inserted string) { s.try(edit{line, line + 1, inserted + "\n" + kept, costInsertLine}) }
+	if before.region == pda.BlockComment {
+		s.try(edit{line, line + 1, s.language.BlockComment[1] + "\n" + kept, costClose})
+	}
+	if before.region != pda.Code {
+		return
+	}
 	for count := int32(1); count <= min(before.nesting, maxSuspects); count++ {
 		closers := s.closers(before.place, count)
 		try(closers)

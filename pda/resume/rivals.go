@@ -12,7 +12,8 @@ import (
 type rival struct {
 	first *obstacle
 	// textEnd is where it leaves any long string or comment that it is in.
-	textEnd int
+	textEnd   int
+	unchanged bool // it is the line as it stands
 }
 
 // allRivals returns the first obstacles of the rivals, its witnesses' too, that have a say about
@@ -25,25 +26,31 @@ func (r *reading) allRivals(p place, o *obstacle) []*obstacle {
 	var all []*obstacle
 	textEnd := r.textEnd(p)
 	for _, rival := range rivals {
-		if rival.textEnd <= textEnd || o.before.inLongText() {
+		if rival.textEnd <= textEnd || o.before.inLongText() || rival.unchanged && rival.first == nil {
 			all = append(all, rival.first)
 		}
 	}
-	if !r.above.inLongText() {
-		return all
+	if ended, can := r.endText(); can && (o.before.inLongText() || !r.hides(ended, r.lineOf(o))) {
+		all = append(all, r.probe(ended, r.cursor.Line+1, &r.budget))
 	}
-	// The line may be meant to end the string or comment that it is in.
+	return all
+}
+
+// endText returns the place after a cursor's line that only ends the string or comment that it is in.
+func (r *reading) endText() (ended place, can bool) {
+	if !r.above.inLongText() {
+		return place{}, false
+	}
 	ends := []string{r.language.BlockComment[1]}
 	for quote := range strings.SplitSeq(r.language.Quotes, "") {
 		ends = append(ends, quote, strings.Repeat(quote, 3))
 	}
 	for _, end := range ends {
-		if after := r.read(r.above.state, end+"\n"); !after.state.Dead() && !after.inLongText() &&
-			(o.before.inLongText() || !r.hides(after.place, r.lineOf(o))) {
-			all = append(all, r.probe(after.place, r.cursor.Line+1, &r.budget))
+		if after := r.read(r.above.state, end+"\n"); !after.state.Dead() && !after.inLongText() {
+			return after.place, true
 		}
 	}
-	return all
+	return place{}, false
 }
 
 // hides reports whether a reading at p takes a line not far below for part of a string or comment.
@@ -83,7 +90,7 @@ func (r *reading) findRivals() []rival {
 		if text != r.line && !r.fits(after.place, o) {
 			continue
 		}
-		if r.rivals = append(r.rivals, rival{o, r.textEnd(after.place)}); o == nil && !after.inLongText() {
+		if r.rivals = append(r.rivals, rival{o, r.textEnd(after.place), text == r.line}); o == nil && !after.inLongText() {
 			break
 		}
 	}

@@ -78,6 +78,8 @@ var scopeCases = []struct {
 	{"brace belongs here", "go", "package p\n\nconst (\n\ta = 1\n▮\n", scopes{")": file, "\tb = 2": none}},
 	{"element needs its brace", "go", "package p\n\nvar x = T{\n\t{1},\n\t▮\n\t\t2,\n\t},\n\t$\n}\n", scopes{"{": local, "// c": none}},
 	{"backslash", "python", "x = a▮\n    + b\n", scopes{" \\": file, " + 1": none}},
+	{"valid buffer", "python", "def f():\n    '''Words.▮\n    '''\ndef g():\n    '''doc'''\n", scopes{" More.": file, "'''": none}},
+	{"left open over the next line", "python", "A = {1,\n     ▮\nB = 100\n", scopes{"2}": file, "a==b(": none}},
 	{"continuation", "python", "x = f(1,\n      ▮\ny = 2\n", scopes{"2)": file, "z = 3": none}},
 	{"unindented continuation", "python", "x = [\n1,\n2▮\n]\n", scopes{",": file}},
 
