@@ -69,7 +69,7 @@ func (f *finisher) search(text string, start pda.State, budget int, goal func(*p
 	s := &search{finisher: f, text: text, seen: map[uint64]bool{}, outlines: map[uint64]int{}}
 	f.machine.Restore(start)
 	here := &place{state: start, distance: unreachable}
-	s.open = make([][]*place, min(f.distance(false), pda.MaxDepth)+maxDetour)
+	s.open = make([][]*place, min(f.distance(), pda.MaxDepth)+maxDetour)
 	for level, expansions := -1, 0; expansions < budget; expansions++ {
 		if goal(here) {
 			return here.ending, true
@@ -114,7 +114,7 @@ func (s *search) expand(p *place) (best *place) {
 		if !next.settled && !exact {
 			key = outline
 		}
-		next.state, next.distance = m.Save(), s.distance(next.settled)
+		next.state, next.distance = m.Save(), s.distance()
 		if key = cmp.Or(key, next.state.Hash()); s.seen[key] || next.distance >= len(s.open) {
 			continue
 		}
@@ -140,7 +140,7 @@ func (s *search) expand(p *place) (best *place) {
 // steps returns the allowed ways to leave p. Inside a lexeme, exact says that they are so few
 // that the spelling must matter, as in the name of a character.
 func (s *search) steps(p *place) (steps []string, exact bool) {
-	const few = 12
+	const few = 40
 	m := s.machine
 	if !p.settled {
 		for _, step := range slices.Concat([]string{""}, nextBytes(s.text+p.ending), s.dialect.closers) {
@@ -197,13 +197,10 @@ func (f *finisher) outline() (sum uint64) {
 }
 
 // distance returns the fewest terminals that the machine still needs.
-func (f *finisher) distance(settled bool) int {
+func (f *finisher) distance() int {
 	best := unreachable
 	for r := range f.machine.Readings() {
 		best = min(best, f.ruler.distance(r.Stack))
-	}
-	if !settled {
-		best++
 	}
 	return best
 }

@@ -175,7 +175,7 @@ func (w *walker) lexemeStep(state pda.State, gaps []string) string {
 		score := unreachable - 1
 		switch settled := w.settle(); {
 		case settled && closing:
-			score = w.distance(true)
+			score = w.distance()
 		case settled:
 			if score = 0; w.visits[w.tops()] != nil {
 				score = w.visits[w.tops()].visits
