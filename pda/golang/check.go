@@ -61,9 +61,9 @@ func judge(r *pda.Reduction, flags uint64) uint64 {
 		if flags&isReceive == 0 {
 			r.Fail("a case of select must send or receive")
 		}
-	case actPair:
+	case actRangeTargets:
 		if flags&hasThree != 0 {
-			r.Fail("at most two variables can be assigned here")
+			r.Fail("range assigns at most two variables")
 		}
 	case actTypeGuard:
 		if r.Has(0) && flags&(defines|hasTwo) != defines {

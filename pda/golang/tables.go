@@ -25,7 +25,7 @@ const (
 	actPass
 	actParentheses
 	actTypeGuard
-	actPair
+	actRangeTargets
 	actReceive
 	actAssign
 	actDefine

@@ -5,18 +5,17 @@ import (
 	"pushdown/pda/lex"
 )
 
-// The flags of lexemes, types and lists of modifiers. The keywords in modifiers take the bits above.
+// The flags of numbers, types and lists of modifiers.
 const (
-	annotated  = 1 << iota // a type or list that holds an annotation
-	needsMinus             // 2147483648 or 9223372036854775808L
-	sealed
-	static // the first of modifiers
-)
+	annotated  uint64 = 1 << iota // a type or list that holds an annotation
+	needsMinus                    // 2147483648 or 9223372036854775808L
 
-var modifiers = []string{
-	"static", "public", "protected", "private", "abstract", "final", "strictfp",
-	"native", "synchronized", "transient", "volatile", "default",
-}
+	// Each modifier has an action, and the flag firstModifier << action. Its lexeme cannot carry
+	// the flag, since a keyword is also checked while it is unfinished.
+	firstModifier
+	sealed = firstModifier << actSealed
+	static = firstModifier << actStatic
+)
 
 // check keeps the name of the innermost class in Side's Word. The name around it waits in the
 // Word of the class's header.
@@ -29,8 +28,9 @@ func check(r *pda.Reduction) pda.Value {
 		return pda.Value{Flags: first.Flags | r.Arg(1).Flags}
 	case actAnnotated:
 		return pda.Value{Flags: annotated}
-	case actSealed:
-		return pda.Value{Flags: sealed}
+	case actPublic, actProtected, actPrivate, actStatic, actAbstract, actFinal, actStrictfp, actSealed,
+		actNative, actSynchronized, actTransient, actVolatile, actDefault:
+		return pda.Value{Flags: firstModifier << r.Action}
 	case actModifier:
 		added := r.Arg(1).Flags
 		if first.Flags&added != 0 {

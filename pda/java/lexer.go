@@ -96,8 +96,6 @@ func literalRules(tables *pda.Tables) []*lex.Rule {
 			r.LookAhead = true
 		case asName != pda.NoLexeme:
 			r = nameRule(r.Pattern, pda.Lexeme{Terminal: asName, Alternative: r.Terminal})
-		case slices.Contains(modifiers, text):
-			r.Flags = static << slices.Index(modifiers, text)
 		case text != "_" && !unicode.IsLetter(rune(text[0])):
 			r.Pattern = regexp.QuoteMeta(text)
 		}

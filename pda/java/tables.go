@@ -35,8 +35,20 @@ const (
 	actModifier
 	actPass
 	actEnter
+	actNative
+	actSynchronized
+	actTransient
+	actVolatile
+	actDefault
+	actFinal
 	actType
 	actPermits
+	actStatic
+	actPublic
+	actProtected
+	actPrivate
+	actAbstract
+	actStrictfp
 	actNumber
 	actStaticField
 	actSealed
