@@ -9,7 +9,16 @@ import (
 // opening bracket keeps the names that were known before it, to go back to, and whatever is allowed
 // only inside or only outside a comprehension waits in the element's contents.
 
+// Outside an async function, "await" is valid only if an open parenthesis becomes a generator
+// expression. A scope counts those parentheses, and the outer ones that are barred from it.
+// The top of its Flags has the count at the first such "await" that is still unsettled.
 const (
+	barred      = pycheck.BracketMark
+	neededShift = 48
+)
+
+const (
+	misplacedAwait       = "'await' or 'async for' outside an async function"
 	yieldInComprehension = "'yield' inside a comprehension"
 	rebindsLoopVariable  = "an assignment expression cannot rebind a comprehension's loop variable"
 	misplacedWalrus      = "an assignment expression cannot be used in an annotation, or in a comprehension in a class body"
@@ -25,7 +34,12 @@ func (c checker) openParenthesis() pda.Value {
 // settleOpening notes that the bracket's kind is now known.
 func (c checker) settleOpening(element uint64) {
 	if c.Arg(0).Flags&mayBeGenerator != 0 {
-		pycheck.OpenBrackets.Set(c.Scope, pycheck.OpenBrackets.Of(c.Scope)-1)
+		open := pycheck.OpenBrackets.Of(c.Scope) - 1
+		pycheck.OpenBrackets.Set(c.Scope, open)
+		barred.Set(c.Scope, min(barred.Of(c.Scope), open))
+		if c.Scope.Flags>>neededShift > open {
+			c.Scope.Flags &= 1<<neededShift - 1
+		}
 		if element&awaits != 0 {
 			c.await()
 		}
@@ -40,8 +54,20 @@ func (c checker) settle() pda.Value {
 
 // await also reads the "async" of a comprehension. Both are allowed in any generator expression.
 func (c checker) await() pda.Value {
-	c.FailIf(!c.mayAwait() && pycheck.OpenBrackets.Of(c.Scope) == 0, "'await' or 'async for' outside an async function")
+	switch open := pycheck.OpenBrackets.Of(c.Scope); {
+	case c.mayAwait():
+	case open == barred.Of(c.Scope):
+		c.Fail(misplacedAwait)
+	case c.Scope.Flags>>neededShift == 0:
+		c.Scope.Flags |= open << neededShift
+	}
 	return pda.Value{Flags: awaits}
+}
+
+// barGenerators reads something that keeps every open parenthesis from holding a generator expression.
+func (c checker) barGenerators() {
+	c.FailIf(c.Scope.Flags>>neededShift != 0, misplacedAwait)
+	barred.Set(c.Scope, pycheck.OpenBrackets.Of(c.Scope))
 }
 
 func (c checker) walrus() pda.Value {
@@ -52,6 +78,9 @@ func (c checker) walrus() pda.Value {
 	scope, outer := c.Scope, c.Scope.List
 	for ; scope.Flags&(comprehensionScope|collector) != 0; scope, outer = &outer.Top, outer.Rest {
 		c.FailIf(scope.Map.Get(name)&loopVariable != 0, rebindsLoopVariable)
+	}
+	if c.In(classScope) {
+		c.barGenerators()
 	}
 	if c.countWalrus(name); c.In(comprehensionScope) {
 		c.Note(name, walrusTarget)
@@ -96,9 +125,10 @@ func (c checker) comprehension() pda.Value {
 }
 
 func (c checker) enterComprehension(flags uint64, names *pda.Map) {
-	waiting := pycheck.OpenBrackets.Of(c.Scope)
+	outer := *c.Scope
 	c.enter(flags, names)
-	pycheck.OpenBrackets.Set(c.Scope, waiting)
+	pycheck.OpenBrackets.Set(c.Scope, pycheck.OpenBrackets.Of(&outer))
+	barred.Set(c.Scope, barred.Of(&outer))
 }
 
 func (c checker) comprehensionFor() { c.Scope.Flags |= inLoopTarget }
@@ -138,6 +168,8 @@ func (c checker) endComprehension() pda.Value {
 	}
 	if start.Flags&mayBeGenerator != 0 {
 		flags &^= awaits
+	} else if flags&awaits != 0 {
+		c.await()
 	}
 	return pda.Value{Flags: flags | start.Word}
 }

@@ -1,6 +1,8 @@
 package python
 
 import (
+	"slices"
+
 	"pushdown/pda"
 	"pushdown/pda/lex"
 	"pushdown/pda/python/pycheck"
@@ -8,7 +10,8 @@ import (
 )
 
 // A case's pattern is read in a scope of its own, whose Map has the names captured so far. Inside
-// an alternative, a collector has the names that the first alternative bound. A pattern's value
+// an alternative, a collector has the names that the first alternative bound, and the depth of
+// brackets at the bar as its Word. A pattern's value
 // holds its own names as a target's does, and the keys or attributes that it has tested as its Map.
 
 const (
@@ -21,11 +24,8 @@ var wildcard = lex.Hash("_")
 
 func (c checker) nextCase() {
 	c.FailIf(c.Arg(0).Flags&irrefutable != 0, "the case above matches anything, so no case can follow it")
-}
-
-func (c checker) beginPattern() {
 	c.enter(patternScope, nil)
-	pylex.KeepValues(c.Lexer(), true)
+	pylex.BeginPattern(c.Lexer())
 }
 
 func (c checker) endPattern() pda.Value {
@@ -34,7 +34,7 @@ func (c checker) endPattern() pda.Value {
 			c.use(name)
 		}
 	}
-	pylex.KeepValues(c.Lexer(), false)
+	pylex.EndPattern(c.Lexer())
 	pattern := c.Arg(0)
 	pycheck.EachName(&pattern, c.bind)
 	return pda.Value{Flags: pattern.Flags & irrefutable}
@@ -47,6 +47,52 @@ func (c checker) caseHeader() pda.Value {
 	return pda.Value{}
 }
 
+// missingNames lists what the innermost alternative has yet to bind, if the pattern is in one.
+func (c checker) missingNames() (missing []uint64, inAlternative bool) {
+	required := c.Scope.List.Top
+	if required.Flags&collector == 0 {
+		return nil, false
+	}
+	for name := range required.Map.All() {
+		if c.Scope.Map.Get(name)&captured == 0 {
+			missing = append(missing, name)
+		}
+	}
+	return missing, true
+}
+
+// bracketsInAlternative counts those that have been opened since the bar.
+func (c checker) bracketsInAlternative() uint64 {
+	return pylex.Depth(c.Lexer()) - c.Scope.List.Top.Word
+}
+
+func (c checker) beforeCapture() {
+	missing, inAlternative := c.missingNames()
+	c.FailIf(inAlternative && len(missing) == 0, differentNames)
+}
+
+// beforeRest reads "**", after which a mapping can bind only one more name.
+func (c checker) beforeRest() {
+	missing, inAlternative := c.missingNames()
+	c.FailIf(inAlternative && (len(missing) == 0 || len(missing) > 1 && c.bracketsInAlternative() == 1), differentNames)
+}
+
+// leadingName refuses a wildcard for an alternative that must bind a name. Any other name may yet be a class.
+func (c checker) leadingName() pda.Value {
+	if c.Arg(0).Word == wildcard {
+		missing, _ := c.missingNames()
+		c.FailIf(len(missing) > 0 && c.bracketsInAlternative() == 0, differentNames)
+	}
+	return c.Arg(0)
+}
+
+func (c checker) starName() pda.Value {
+	if c.OneOf(c.Arg(0).Word, []string{"_"}) {
+		return pda.Value{}
+	}
+	return c.capture()
+}
+
 func (c checker) capturePattern() pda.Value {
 	if c.Arg(0).Word == wildcard {
 		return pda.Value{Flags: irrefutable}
@@ -57,6 +103,9 @@ func (c checker) capturePattern() pda.Value {
 func (c checker) capture() pda.Value {
 	name := c.Arg(0).Word
 	if name == pda.Unfinished {
+		missing, inAlternative := c.missingNames()
+		canBecome := func(name uint64) bool { return pylex.CanBecome(c.Lexer(), name) }
+		c.FailIf(inAlternative && !slices.ContainsFunc(missing, canBecome), differentNames)
 		return pda.Value{Flags: irrefutable}
 	}
 	c.refuseDebug(name)
@@ -110,7 +159,7 @@ func (c checker) alternative() pda.Value {
 	pycheck.EachName(&first, func(name uint64) {
 		names, c.Scope.Map = names.Put(name, captured), c.Scope.Map.Put(name, c.Scope.Map.Get(name)&^captured)
 	})
-	c.Scope.List = c.Scope.List.Push(pda.Value{Flags: collector, Map: names})
+	c.Scope.List = c.Scope.List.Push(pda.Value{Word: pylex.Depth(c.Lexer()), Flags: collector, Map: names})
 	return c.wholePattern()
 }
 

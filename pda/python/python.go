@@ -77,6 +77,7 @@ var (
 
 		actCaseHeader: checker.caseHeader, actEndPattern: checker.endPattern, actAsPattern: checker.asPattern,
 		actAlternative: checker.alternative, actLiteralAlternative: checker.literalAlternative, actOrPattern: checker.orPattern,
+		actLeadingName: checker.leadingName, actStarName: checker.starName,
 		actCapturePattern: checker.capturePattern, actCapture: checker.capture, actSubpatterns: checker.subpatterns,
 		actStarPattern: checker.starPattern, actWholePattern: checker.wholePattern, actLiteralPattern: checker.nothing,
 		actKey: checker.key, actFirstAttributeKey: checker.firstAttributeKey, actAttributeKey: checker.attributeKey,
@@ -104,7 +105,8 @@ var (
 		actBreak: checker.LeaveLoop, actContinue: checker.continueLoop, actWithItem: checker.WithItem,
 		actEndBlock: checker.EndBlock, actWrapTry: checker.WrapTry, actEndTry: checker.EndTry,
 
-		actCase: checker.nextCase, actBeginPattern: checker.beginPattern, actPatternName: checker.patternName, actKeyName: checker.keyName,
+		actCase: checker.nextCase, actBeforeCapture: checker.beforeCapture, actBeforeRest: checker.beforeRest,
+		actPatternName: checker.patternName, actKeyName: checker.keyName,
 	}
 )
 

@@ -141,6 +141,7 @@ func (c checker) yield() pda.Value {
 		c.FailIf(c.In(returnsValue), valueInAsyncGenerator)
 		c.BecomeGenerator()
 	}
+	c.barGenerators()
 	return pda.Value{Flags: yields}
 }
 

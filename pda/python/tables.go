@@ -74,7 +74,6 @@ const (
 	actNextTarget
 	actWithItem
 	actStarred
-	actBeginPattern
 	actEndPattern
 	actSettle
 	actParameter
@@ -106,6 +105,7 @@ const (
 	actSingleton
 	actEndComprehension
 	actOrPattern
+	actBeforeCapture
 	actCapture
 	actSubpatterns
 	actAwait
@@ -115,7 +115,7 @@ const (
 	actAlternative
 	actLiteralAlternative
 	actStarPattern
-	actCapturePattern
+	actStarName
 	actOpenParenthesis
 	actFirstIterable
 	actEndIterable
@@ -125,10 +125,13 @@ const (
 	actBytesKey
 	actNoneKey
 	actTrueKey
+	actCapturePattern
 	actWholePattern
 	actIterable
 	actNegate
 	actConcatenate
+	actLeadingName
+	actBeforeRest
 	actPatternName
 	actComprehension
 	actComprehensionFor

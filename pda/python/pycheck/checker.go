@@ -37,6 +37,7 @@ const (
 	OpenBrackets Counter = 16 * iota // those that may yet turn out to hold a generator expression
 	openBlocks
 	deepestBlock
+	BracketMark // a number of the open brackets, counted from the outside
 )
 
 // Of returns the counter's value in a scope.

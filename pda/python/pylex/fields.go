@@ -61,14 +61,14 @@ func (l *Lexer) openField(s *pda.LexState, out *pda.Lexeme) {
 	}
 	out.Terminal = l.openBrace
 	l.countBracket(s, '{', out)
-	s.Context = s.Context.Push(pda.Value{Word: depth(s), Flags: flags})
+	s.Context = s.Context.Push(pda.Value{Word: Depth(s), Flags: flags})
 	reset(s, inCode)
 	s.Mode |= inField
 }
 
 // atFieldLevel reports whether no bracket is open inside the field, or that this is undecided.
 func atFieldLevel(s *pda.LexState, out *pda.Lexeme) bool {
-	return undecided(s, out) || depth(s) == s.Context.Top.Word
+	return undecided(s, out) || Depth(s) == s.Context.Top.Word
 }
 
 // endExpression reads the colon or brace b if it ends a field's expression.

@@ -161,13 +161,13 @@ func (l *Lexer) code(s *pda.LexState, text string, out *pda.Lexeme) int {
 func (l *Lexer) countBracket(s *pda.LexState, b byte, out *pda.Lexeme) {
 	switch b {
 	case '(', '[', '{':
-		if s.Count += oneBracket; depth(s) == maxBrackets+1 {
+		if s.Count += oneBracket; Depth(s) == maxBrackets+1 {
 			out.Fault = "too many nested brackets: the limit is 200"
-		} else if depth(s) == maxBrackets2+1 && l.python2 {
+		} else if Depth(s) == maxBrackets2+1 && l.python2 {
 			out.Fault = "too many nested brackets: the limit is 98"
 		}
 	case ')', ']', '}':
-		if depth(s) > 0 {
+		if Depth(s) > 0 {
 			s.Count -= oneBracket
 		}
 	}
@@ -206,7 +206,7 @@ func (l *Lexer) End(s *pda.LexState, out *pda.Lexeme) {
 	case place(s) == afterContinuation || place(s) == afterBackslashCR:
 		refuse(out, "the file ends in a line continuation")
 	case undecided(s, out):
-	case depth(s) == 0 && s.Context.Rest != nil:
+	case Depth(s) == 0 && s.Context.Rest != nil:
 		s.Context, out.Terminal = s.Context.Rest, l.dedent
 	default:
 		out.Terminal = pda.EndOfFile

@@ -100,7 +100,7 @@ func (l *Lexer) settleIndentation(s *pda.LexState, out *pda.Lexeme) {
 func (l *Lexer) endLine(s *pda.LexState, b byte, out *pda.Lexeme) {
 	switch {
 	case undecided(s, out):
-	case depth(s) > 0:
+	case Depth(s) > 0:
 		noteLineEnd(s, b)
 		if b == '#' {
 			move(s, inComment, 0)
@@ -125,7 +125,7 @@ func (l *Lexer) comment(s *pda.LexState, text string, out *pda.Lexeme) int {
 		if text[i] == '\n' || text[i] == '\r' {
 			if place(s) == inFinalComment {
 				out.Terminal = l.newline
-			} else if undecided(s, out) || depth(s) > 0 {
+			} else if undecided(s, out) || Depth(s) > 0 {
 				move(s, inCode, 0)
 				return i
 			}

@@ -92,6 +92,9 @@ func (l *Lexer) word(s *pda.LexState, text string, out *pda.Lexeme) int {
 	for ; i < len(text) && nameBytes[text[i]]; i++ {
 		hash = lex.HashByte(hash, text[i])
 	}
+	if s.Count&inPattern != 0 {
+		notePrefixes(s, text[:i])
+	}
 	if i == len(text) || text[i] >= utf8.RuneSelf {
 		s.Word = hash
 		if move(s, inName, uint64(node)); i == len(text) {
@@ -100,6 +103,9 @@ func (l *Lexer) word(s *pda.LexState, text string, out *pda.Lexeme) int {
 		return i + l.foreignLetter(s, text[i], out)
 	}
 
+	if s.Count&inPattern != 0 {
+		notePatternName(s, hash)
+	}
 	s.Word = 0
 	move(s, inCode, 0)
 	switch w := &l.words[node]; {
@@ -143,7 +149,11 @@ func (l *Lexer) foreignLetter(s *pda.LexState, b byte, out *pda.Lexeme) int {
 	}
 	if r != lex.Incomplete {
 		// Names are compared in NFKC, and are equal there if they are in NFKD.
-		for _, b := range []byte(norm.NFKD.String(string(r))) {
+		letter := norm.NFKD.String(string(r))
+		if s.Count&inPattern != 0 {
+			notePrefixes(s, letter)
+		}
+		for _, b := range []byte(letter) {
 			s.Word = lex.HashByte(s.Word, b)
 		}
 		s.Count |= 1

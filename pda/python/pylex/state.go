@@ -87,13 +87,15 @@ const (
 const (
 	depthShift  = 48
 	oneBracket  = 1 << depthShift
-	keepValues  = 1 << 47
-	scratchMask = keepValues - 1
+	inPattern   = 1 << 47
+	scratchMask = inPattern - 1
 )
 
 func place(s *pda.LexState) uint64 { return s.Mode & placeMask }
 func step(s *pda.LexState) uint64  { return s.Mode & stepMask >> stepShift }
-func depth(s *pda.LexState) uint64 { return s.Count >> depthShift }
+
+// Depth returns the number of open brackets.
+func Depth(s *pda.LexState) uint64 { return s.Count >> depthShift }
 
 func partial(s *pda.LexState) lex.Partial { return lex.Partial(s.Mode & partialMask >> partialShift) }
 
@@ -116,13 +118,6 @@ func UsePrintFunction(s *pda.LexState) { s.Mode |= printFunction }
 
 // UseUnicodeLiterals gives unprefixed strings the escapes of u"" from here on.
 func UseUnicodeLiterals(s *pda.LexState) { s.Mode |= unicodeLiterals }
-
-// KeepValues says whether literals are to carry their values, which only mapping patterns need.
-func KeepValues(s *pda.LexState, keep bool) {
-	if s.Count &^= keepValues; keep {
-		s.Count |= keepValues
-	}
-}
 
 func refuse(out *pda.Lexeme, message string) int {
 	out.Terminal, out.Fault = pda.Invalid, message

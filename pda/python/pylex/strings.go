@@ -87,7 +87,7 @@ func StringKind(s *pda.LexState) uint64 {
 
 func (l *Lexer) stringText(s *pda.LexState, text string, out *pda.Lexeme) int {
 	i := 0
-	if s.Mode&(stepMask|partialMask) == 0 && s.Count&keepValues == 0 {
+	if s.Mode&(stepMask|partialMask) == 0 && s.Count&inPattern == 0 {
 		for i < len(text) && ordinaryText[text[i]] {
 			i++
 		}

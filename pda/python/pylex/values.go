@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"pushdown/pda"
+	"pushdown/pda/lex"
 )
 
 // A literal's value is kept modulo a prime, so that 16, 0x10 and 1.6e1 are equal, and so are
@@ -50,7 +51,7 @@ func countDigit(s *pda.LexState, at, radix, value uint64) {
 	if at == inInteger && s.Count&digitsMask <= maxDigits {
 		s.Count++
 	}
-	if s.Count&keepValues == 0 {
+	if s.Count&inPattern == 0 {
 		return
 	}
 	if at == inExponent {
@@ -85,7 +86,7 @@ const (
 
 // addCharacter extends the value of a string, if that is being kept.
 func addCharacter(s *pda.LexState, r rune) {
-	if s.Count&keepValues == 0 {
+	if s.Count&inPattern == 0 {
 		return
 	}
 	for _, b := range []byte(string(r)) {
@@ -94,8 +95,46 @@ func addCharacter(s *pda.LexState, r rune) {
 }
 
 func addByte(s *pda.LexState, b byte) {
-	if s.Count&keepValues != 0 {
+	if s.Count&inPattern != 0 {
 		s.Word = multiplyAdd(s.Word, stringRadix, uint64(b)+1)
 		s.Count = s.Count&^lengthMask | (s.Count+1<<lengthShift)&lengthMask
 	}
+}
+
+// BeginPattern makes literals carry their values, and has names remembered with their prefixes.
+// They go in an entry of Context, whose List holds the prefixes of the name being read.
+func BeginPattern(s *pda.LexState) {
+	s.Count |= inPattern
+	s.Context = s.Context.Push(pda.Value{})
+}
+
+// EndPattern undoes BeginPattern.
+func EndPattern(s *pda.LexState) {
+	s.Count &^= inPattern
+	s.Context = s.Context.Rest
+}
+
+// CanBecome reports whether the name being read begins the given one, from earlier in the pattern.
+func CanBecome(s *pda.LexState, name uint64) bool {
+	return s.Word == 0 || s.Context.Top.Map.Get(prefixKey(s.Word, name)) != 0
+}
+
+func prefixKey(prefix, name uint64) uint64 { return prefix + lex.HashByte(name, 0) }
+
+// notePrefixes reads bytes that extend the name whose hash is Word.
+func notePrefixes(s *pda.LexState, text string) {
+	pattern, hash := s.Context.Top, s.Word
+	for _, b := range []byte(text) {
+		hash = lex.HashByte(hash, b)
+		pattern.List = pattern.List.Push(pda.Value{Word: hash})
+	}
+	s.Context = s.Context.Rest.Push(pattern)
+}
+
+func notePatternName(s *pda.LexState, name uint64) {
+	known := s.Context.Top.Map
+	for prefix := s.Context.Top.List; prefix != nil; prefix = prefix.Rest {
+		known = known.Put(prefixKey(prefix.Top.Word, name), 1)
+	}
+	s.Context = s.Context.Rest.Push(pda.Value{Map: known})
 }
