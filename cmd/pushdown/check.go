@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -106,7 +107,11 @@ func (o checkOptions) check(path string) checkResult {
 		judge = language.CheckPrefix
 	}
 	if fault := judge(content, o.version); fault != nil {
-		return checkResult{line: formatLocation(path, text, text.PositionAt(fault.Offset)) + ": " + fault.Message}
+		line := formatLocation(path, text, text.PositionAt(fault.Offset)) + ": " + fault.Message
+		if text.Lines() > 1 && !strings.Contains(content, "\n") {
+			line += " (the lines end in CR alone, which not every language takes as a line break)"
+		}
+		return checkResult{line: line}
 	}
 	return checkResult{line: path + ": ok", ok: true}
 }

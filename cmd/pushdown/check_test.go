@@ -28,6 +28,7 @@ func TestCheckPrintsALineForEachFileInOrder(t *testing.T) {
 		"big.go":    {"package p\n" + strings.Repeat("var x = f(1)\n", 20_000), ": ok"},
 		"bom.py":    {"\ufeffé = '😀' )\n", ":1:9: unexpected ')'"},
 		"crlf.go":   {"package p\r\n\r\nvar x = )\r\n", ":3:9: unexpected ')'"},
+		"cr.go":     {"package p\rvar x int\r", ":1:10: unexpected 'var' (the lines end in CR alone"},
 		"empty.py":  {"", ": ok"},
 		"latin.py":  {"x = 1\ny = '\xe9'\n", ":2:5: the file is not UTF-8"},
 		"notes.txt": {"x", ":1:1: cannot tell the language"},

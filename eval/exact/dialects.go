@@ -17,7 +17,7 @@ type dialect struct {
 	gaps     []string // what may stand between lexemes
 	detours  []string // phrases that a side check may call for, though the tables do not
 	openings []string // beginnings that put a walk where most rules apply
-	binding  string   // after a name, a statement that binds it
+	bindings []string // formats of the phrases that bind a name
 
 	declarationIndents []string // where real files keep the declarations that can stand in a FunctionHost
 }
@@ -41,7 +41,7 @@ var dialects = map[string]dialect{
 			f" f' f""" rf' t" Tr''' f"{ f'{ t"{ f"{a}" f'{a!r:>{b}}' t"{a=}" f"{{}}" { } {{ }} !r !s !a :> =}`)),
 		detours:  append(slices.Clone(pythonDetours), "for z in z", "if z", "as z"),
 		openings: []string{"", "async def f(a):\n ", "def f():\n while a:\n  ", "class A:\n ", "match a:\n case "},
-		gaps:     pythonGaps, binding: " = 0", declarationIndents: []string{"", "    "},
+		gaps:     pythonGaps, bindings: []string{"%s", "%s = 0", "as %s", ", %s"}, declarationIndents: []string{"", "    "},
 	},
 	"python2": {
 		plain:    []string{"z", "z9", "0", `""`},

@@ -2,6 +2,7 @@ package exact
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,10 +49,14 @@ type place struct {
 func (f *finisher) finish(text string) (string, bool) {
 	f.machine.Begin(pda.File)
 	f.machine.Feed(text)
-	return f.search(text, f.machine.Save(), maxExpansions, func(p *place) bool {
+	start, ends := f.machine.Save(), func(p *place) bool {
 		f.machine.Restore(p.state)
 		return f.machine.End()
-	})
+	}
+	if ending, ok := f.search(text, start, maxExpansions/4, nil, ends); ok {
+		return ending, true
+	}
+	return f.search(text, start, maxExpansions, f.bindings(text), ends)
 }
 
 // A search holds the places that have been reached and not yet left.
@@ -59,14 +64,18 @@ type search struct {
 	*finisher
 	text     string
 	lexemes  []string
+	detours  []string
 	open     [][]*place // by distance
 	seen     map[uint64]bool
 	outlines map[uint64]int
 }
 
-// search returns a continuation of text, whose state is start, that reaches the goal.
-func (f *finisher) search(text string, start pda.State, budget int, goal func(*place) bool) (string, bool) {
+// search returns a continuation of text, whose state is start, that reaches the goal. It may
+// use the given phrases as detours.
+func (f *finisher) search(text string, start pda.State, budget int, phrases []string, goal func(*place) bool) (string, bool) {
 	s := &search{finisher: f, text: text, seen: map[uint64]bool{}, outlines: map[uint64]int{}}
+	s.detours = slices.Concat(f.dialect.detours, phrases)
+	s.lexemes = slices.Concat(f.dialect.plain, f.literals, s.detours)
 	f.machine.Restore(start)
 	here := &place{state: start, distance: unreachable}
 	s.open = make([][]*place, min(f.distance(), pda.MaxDepth)+maxDetour)
@@ -120,7 +129,7 @@ func (s *search) expand(p *place) (best *place) {
 		}
 		// What differs from an earlier place only in its values comes later, unless a detour has changed them.
 		s.seen[key], next.rank = true, len(next.ending)
-		if s.outlines[outline]++; slices.Contains(s.dialect.detours, strings.TrimSpace(step)) {
+		if s.outlines[outline]++; slices.Contains(s.detours, strings.TrimSpace(step)) {
 			next.rank = 0
 		} else {
 			next.rank += 20 * s.outlines[outline]
@@ -149,9 +158,6 @@ func (s *search) steps(p *place) (steps []string, exact bool) {
 			}
 		}
 		return steps, len(steps) <= few
-	}
-	if s.lexemes == nil {
-		s.lexemes = s.finisher.lexemes(s.text)
 	}
 	gaps := map[uint64]bool{}
 	for _, gap := range append([]string{""}, s.lineBreaks(s.text+p.ending)...) {
@@ -207,15 +213,16 @@ func (f *finisher) distance() int {
 
 var namePattern = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 
-// lexemes lists the steps of a search. A side check may call for a name that the text has used.
-func (f *finisher) lexemes(text string) []string {
-	lexemes := slices.Concat(f.dialect.plain, f.literals, f.dialect.detours)
-	for _, name := range namePattern.FindAllString(text, -1) {
-		if f.dialect.binding != "" && !slices.Contains(lexemes, name) {
-			lexemes = append(lexemes, name, name+f.dialect.binding)
+// bindings lists the phrases that bind the names in text, for which a side check may call.
+func (f *finisher) bindings(text string) (phrases []string) {
+	names := namePattern.FindAllString(text, -1)
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		for _, format := range f.dialect.bindings {
+			phrases = append(phrases, fmt.Sprintf(format, name))
 		}
 	}
-	return lexemes
+	return phrases
 }
 
 // lineBreaks lists the ways to begin a line after text, where they differ.

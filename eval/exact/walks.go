@@ -12,6 +12,7 @@ import (
 // Walks takes o.Limit random walks through the automaton, side checks included, and finishes
 // each by a search. One that cannot be finished is a dead end; the others must pass the judge.
 func Walks(ctx context.Context, language *pda.Language, o Options) (*Report, error) {
+	const ofGrammar, ofSideChecks = "dead ends of the grammar", "dead ends of side checks"
 	t, err := newTrial(language, "walks", o)
 	if err != nil {
 		return nil, err
@@ -20,7 +21,10 @@ func Walks(ctx context.Context, language *pda.Language, o Options) (*Report, err
 	w := &walker{finisher: newFinisher(language, t.dialect), random: t.random, visits: map[uint64]*landmark{}}
 	w.spellings = slices.Concat(w.literals, t.dialect.plain, t.dialect.varied, t.dialect.closers)
 	reduced := newCoverage(language)
-	t.declare("walks", "parsed", "dead ends", "refused by the judge", "bytes")
+	bare := *language.Load()
+	bare.Check = nil
+	unchecked := newFinisher(withAutomaton(language, &bare), t.dialect)
+	t.declare("walks", "parsed", ofGrammar, ofSideChecks, "refused by the judge", "bytes")
 	for range o.Limit {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -30,8 +34,12 @@ func Walks(ctx context.Context, language *pda.Language, o Options) (*Report, err
 		ending, ok := w.finish(text)
 		if !ok {
 			w.forget(text)
-			if t.count("dead ends", "", true) {
-				t.Examples = append(t.Examples, Example{Kind: "dead ends", Failure: true, Subject: w.deadEnd(text)})
+			kind := ofGrammar
+			if _, ok := unchecked.finish(text); ok {
+				kind = ofSideChecks
+			}
+			if t.count(kind, "", true) {
+				t.Examples = append(t.Examples, Example{Kind: kind, Failure: true, Subject: w.deadEnd(text)})
 			}
 			continue
 		}
@@ -134,7 +142,7 @@ func (w *walker) step(text string, state pda.State) string {
 	case dice < 4, !settled && dice < 30:
 		return w.byteStep(state)
 	case !settled && dice < 70:
-		ending, _ := w.search(text, state, 20, func(p *place) bool { return p.settled })
+		ending, _ := w.search(text, state, 20, nil, func(p *place) bool { return p.settled })
 		return ending
 	case !settled, dice < 12:
 		return w.lexemeStep(state, []string{""})
@@ -205,6 +213,10 @@ func (w *walker) deadEnd(text string) string {
 	return text[:dead]
 }
 
+func withAutomaton(language *pda.Language, a *pda.Automaton) *pda.Language {
+	return &pda.Language{Spec: language.Spec, Load: func() *pda.Automaton { return a }}
+}
+
 // coverage notes the productions that are reduced while its language reads a text.
 type coverage struct {
 	language *pda.Language
@@ -225,7 +237,7 @@ func newCoverage(language *pda.Language) *coverage {
 		p.Action, p.Plain = pda.Action(i), false
 	}
 	c := &coverage{
-		language: &pda.Language{Spec: language.Spec, Load: func() *pda.Automaton { return &automaton }},
+		language: withAutomaton(language, &automaton),
 		seen:     make([]bool, len(tables.Productions)),
 	}
 	automaton.Check = func(r *pda.Reduction) pda.Value {
