@@ -64,6 +64,8 @@ func check(r *pda.Reduction) pda.Value {
 		if first.Flags&annotated != 0 {
 			r.Fail("a record pattern cannot have annotations")
 		}
+	case actBeforeComponent:
+		lex.Enter(r.Lexer(), beforeComponent)
 	case actNumber:
 		if first.Flags&needsMinus != 0 {
 			r.Fail(tooLarge)

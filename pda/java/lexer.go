@@ -14,7 +14,8 @@ import (
 
 // The lexer's conditions.
 const (
-	code = iota
+	code            = iota
+	beforeComponent // of a record; the grammar says so
 	textBlock
 	ended // javac reads nothing after a control-Z
 )
@@ -32,9 +33,10 @@ const (
 	ignorable = `\x00-\x08\x0e-\x1b\x7f\x80\x81` // dropped from a name or keyword
 	astral    = `\x84-\x86`
 
-	oldEscape = `\\[btnfr"'\\0-7]`
-	newEscape = `\\[btnfr"'\\0-7s]`
-	inBlock   = `([^"\\]|` + newEscape + `|\\[\r\n])`
+	oldEscape   = `\\[btnfr"'\\0-7]`
+	newEscape   = `\\[btnfr"'\\0-7s]`
+	inComment   = `([^*]|\*+[^*/])*\**`
+	inTextBlock = `([^"\\]|` + newEscape + `|\\[\r\n])`
 
 	digits    = `\d([\d_]*\d)?`
 	hexDigits = `[\da-fA-F]([\da-fA-F_]*[\da-fA-F])?`
@@ -63,22 +65,33 @@ func newLexer(tables *pda.Tables) pda.Lexer {
 		stringRule(oldEscape, 0),
 		stringRule(newEscape, 1500),
 		{Pattern: `"""`, Lexeme: pda.Lexeme{Terminal: tokTextBlockStart, Since: 1500}, Then: textBlock, Region: pda.LongString},
-		{Pattern: `[ \t\f\r\n]`},
-		{Pattern: `//[^\r\n]*[\r\n]?`, Region: pda.LineComment},
-		{Pattern: `/\*([^*]|\*+[^*/])*\*+/`, Region: pda.BlockComment, Malformed: "the comment is not closed"},
 		{Pattern: `\x1a`, Lexeme: pda.Lexeme{Terminal: tokControlZ}, Then: ended},
 		{Pattern: `\x80`, Lexeme: pda.Lexeme{
 			Terminal: tokByteOrderMark, Fault: "javac refuses a byte order mark; save the file as UTF-8 without one",
 		}},
 	})
 	return &lexer{lex.NewScanner(lex.Description{Classes: classes, Escape: '\\', Conditions: []lex.Condition{
-		code: {Rules: rules, AtEnd: pda.EndOfFile},
+		code:            {Rules: slices.Concat(rules, blankRules(code)), AtEnd: pda.EndOfFile},
+		beforeComponent: {Rules: slices.Concat([]*lex.Rule{deprecation}, rules, blankRules(beforeComponent)), AtEnd: pda.EndOfFile},
 		textBlock: {Rules: []*lex.Rule{{
-			Pattern: `[ \t\f]*[\r\n]("{0,2}` + inBlock + `)*"""`, Lexeme: pda.Lexeme{Terminal: tokTextBlock}, Region: pda.LongString,
+			Pattern: `[ \t\f]*[\r\n]("{0,2}` + inTextBlock + `)*"""`, Lexeme: pda.Lexeme{Terminal: tokTextBlock}, Region: pda.LongString,
 			Malformed: "a text block must begin with a line break, hold only valid escapes, and be closed",
 		}}},
 		ended: {Rules: []*lex.Rule{{Pattern: `(?s).`, Then: ended, Region: pda.BlockComment}}, AtEnd: pda.EndOfFile},
 	}})}
+}
+
+func blankRules(then int) []*lex.Rule {
+	return []*lex.Rule{
+		{Pattern: `[ \t\f\r\n]`, Then: then},
+		{Pattern: `//[^\r\n]*[\r\n]?`, Then: then, Region: pda.LineComment},
+		{Pattern: `/\*` + inComment + `\*/`, Then: then, Region: pda.BlockComment, Malformed: "the comment is not closed"},
+	}
+}
+
+var deprecation = &lex.Rule{
+	Pattern: `/\*\*(` + inComment + `[\r\n])?[ \t\f]*\**[ \t\f]*@deprecated(\s|\*/)`, Eager: true, Region: pda.BlockComment,
+	Lexeme: pda.Lexeme{Terminal: pda.Invalid, Fault: "javac takes @deprecated for a modifier, which a record's component cannot have"},
 }
 
 // literalRules returns the rules of the keywords and operators.

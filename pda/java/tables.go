@@ -43,6 +43,7 @@ const (
 	actFinal
 	actType
 	actPermits
+	actBeforeComponent
 	actStatic
 	actPublic
 	actProtected

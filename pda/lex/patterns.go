@@ -39,6 +39,7 @@ type Rule struct {
 	pda.Lexeme
 	Then      int  // the condition that follows
 	LookAhead bool // the last character of a match is left for the next lexeme
+	Eager     bool // a match is yielded at once, though some rule could go on
 	Region    pda.Region
 	Malformed string // the message for text that begins like this rule and then matches none
 
@@ -199,6 +200,11 @@ func (b *builder) link(i int) {
 
 func (b *builder) moveTo(threads []thread) move {
 	goesOn := func(t thread) bool { _, instruction := b.at(t); return instruction.Op != syntax.InstMatch }
+	for _, t := range threads {
+		if rule, _ := b.at(t); b.rules[rule].Eager && !goesOn(t) {
+			return move(-rule)
+		}
+	}
 	if !slices.ContainsFunc(threads, goesOn) {
 		rule, _ := b.at(threads[0])
 		if r := b.rules[rule]; r.Terminal == pda.NoLexeme {

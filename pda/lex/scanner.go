@@ -27,6 +27,9 @@ type Scanner struct {
 // Begin implements [pda.Lexer].
 func (d *Scanner) Begin() pda.LexState { return pda.LexState{Mode: uint64(start(0))} }
 
+// Enter changes the condition of a Scanner that has just yielded a lexeme without reading ahead.
+func Enter(s *pda.LexState, condition int) { s.Mode = uint64(start(condition)) }
+
 // Scan implements [pda.Lexer], except that it also stops before the description's Escape.
 func (d *Scanner) Scan(s *pda.LexState, text string, out *pda.Lexeme) int {
 	for i := 0; ; {
