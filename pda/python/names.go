@@ -101,6 +101,7 @@ func (c checker) nonlocal() {
 
 func (c checker) nonlocalName() {
 	name := c.Arg(0).Word
+	c.refuseDebug(name)
 	c.declareName(declaredNonlocal)
 	if c.Scope.Map.Get(name)&typeVariable != 0 || !c.mayBeBound(name, c.Scope.List) {
 		c.Fail(noBinding)

@@ -59,7 +59,8 @@ var (
 		actName: checker.name, actAttribute: checker.attribute, actSubscript: checker.subscript, actCall: checker.call,
 		actString: checker.text, actGroup: checker.group, actStarred: checker.starred,
 		actSequence: checker.sequence, actAppend: checker.append, actSingleton: checker.singleton,
-		actEmptySequence: checker.emptySequence, actEndSequence: checker.endSequence,
+		actEmptySequence: checker.emptySequence, actEndSequence: checker.endSequence, actEndList: checker.endList,
+		actSlices: checker.slices, actStarredSlice: checker.starredSlice,
 		actNextTarget: checker.nextTarget, actStarTarget: checker.starTarget,
 		actAnnotate: checker.annotate, actEndAnnotated: checker.endAnnotated,
 		actFirstKeyword: checker.firstKeyword, actKeyword: checker.keyword,
@@ -87,7 +88,7 @@ var (
 	observers = [...]func(checker){
 		actAssign: checker.assign, actTarget: checker.assign, actDelete: checker.delete, actAugment: checker.augment,
 		actAugmentedValue: checker.augmentedValue, actAnnotatedValue: checker.annotatedValue,
-		actReturnedValue: checker.returnedValue, actDecorator: checker.decorator,
+		actBareAnnotation: checker.bareAnnotation, actReturnedValue: checker.returnedValue, actDecorator: checker.decorator,
 		actNotEqual: checker.notEqual, actDiamond: checker.diamond,
 
 		actCollect: checker.collect, actParameter: checker.parameter, actTypeParameter: checker.typeParameter,

@@ -49,6 +49,7 @@ const (
 	actWalrus
 	actEndLambda
 	actAugmentedValue
+	actBareAnnotation
 	actAnnotatedValue
 	actReturnedValue
 	actBreak
@@ -103,7 +104,9 @@ const (
 	actEmptySequence
 	actEndSequence
 	actSingleton
+	actEndList
 	actEndComprehension
+	actSlices
 	actOrPattern
 	actBeforeCapture
 	actCapture
@@ -111,6 +114,7 @@ const (
 	actAwait
 	actString
 	actEndFirstIterable
+	actStarredSlice
 	actLiteralPattern
 	actAlternative
 	actLiteralAlternative

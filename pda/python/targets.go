@@ -25,6 +25,8 @@ const (
 	// A sequence's List holds the elements that bind names, and its Word counts those before a star.
 	isOpenSequence // the elements so far, or a tuple without parentheses
 	hasStar
+	starInTuple // at any depth of tuples
+	starInIndex // CPython cannot annotate such a subscript without giving it a value
 
 	mayBeGenerator // on an opening parenthesis
 
@@ -62,7 +64,19 @@ func (c checker) attribute() pda.Value {
 	return pda.Value{Flags: flags}
 }
 
-func (c checker) subscript() pda.Value { return pda.Value{Flags: c.trailer() | targetFlags | isSingle} }
+func (c checker) subscript() pda.Value {
+	flags := c.trailer() | targetFlags | isSingle
+	if c.Arg(1).Flags&starInTuple != 0 {
+		flags |= starInIndex
+	}
+	return pda.Value{Flags: flags}
+}
+
+func (c checker) slices() pda.Value {
+	return pda.Value{Flags: c.Inherited() | (c.Arg(0).Flags|c.Arg(1).Flags)&starInTuple}
+}
+
+func (c checker) starredSlice() pda.Value { return pda.Value{Flags: c.Inherited() | starInTuple} }
 
 func (c checker) call() pda.Value {
 	if c.Arg(0).Flags&isDotted != 0 {
@@ -94,14 +108,14 @@ func (c checker) group() pda.Value {
 
 func (c checker) starred() pda.Value {
 	v := c.Arg(0)
-	v.Flags = v.Flags&(contents|isAssignable|isName) | isStarred
+	v.Flags = v.Flags&(contents|isAssignable|isName) | isStarred | starInTuple
 	return v
 }
 
 var noElements = pda.Value{Flags: targetFlags | isOpenSequence}
 
 func (c checker) extend(sequence, element pda.Value) pda.Value {
-	flags := sequence.Flags&^targetFlags | sequence.Flags&element.Flags&targetFlags | element.Flags&contents
+	flags := sequence.Flags&^targetFlags | sequence.Flags&element.Flags&targetFlags | element.Flags&(contents|starInTuple)
 	if element.Flags&isStarred != 0 {
 		if flags&hasStar != 0 || sequence.Word > maxBeforeStar {
 			flags &^= isAssignable
@@ -127,8 +141,14 @@ func (c checker) sequence() pda.Value {
 
 func (c checker) append() pda.Value        { return c.extend(c.Arg(0), c.Arg(1)) }
 func (c checker) emptySequence() pda.Value { return closed(noElements) }
-func (c checker) singleton() pda.Value     { return closed(c.extend(noElements, c.Arg(0))) }
+func (c checker) singleton() pda.Value     { return asList(c.extend(noElements, c.Arg(0))) }
+func (c checker) endList() pda.Value       { return asList(c.Arg(0)) }
 func (c checker) endSequence() pda.Value   { return closed(c.Arg(0)) }
+
+func asList(sequence pda.Value) pda.Value {
+	sequence.Flags &^= starInTuple
+	return closed(sequence)
+}
 
 func closed(sequence pda.Value) pda.Value {
 	return pda.Value{Flags: sequence.Flags &^ (isOpenSequence | hasStar), List: sequence.List}
@@ -164,7 +184,7 @@ func (c checker) annotate() pda.Value {
 	}
 	c.enterAnnotation()
 	if target.Flags&(isName|isParenthesised) != isName|isParenthesised {
-		return pda.Value{}
+		return pda.Value{Flags: target.Flags & starInIndex}
 	}
 	return target
 }
@@ -172,6 +192,10 @@ func (c checker) annotate() pda.Value {
 func (c checker) endAnnotated() pda.Value {
 	c.Pop()
 	return c.Arg(0)
+}
+
+func (c checker) bareAnnotation() {
+	c.FailIf(c.Arg(0).Flags&starInIndex != 0, "a subscript with a star cannot be annotated without a value")
 }
 
 func (c checker) annotatedValue() {

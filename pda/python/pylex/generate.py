@@ -1,6 +1,7 @@
 """Writes the lexer's tables of facts, by asking the interpreters that define them.
 
-Run it with Python 3.14, with python2.7 and gofmt on PATH. words.go describes the packed lists.
+Run it in this folder with Python 3.14, with python2.7 and gofmt on PATH.
+words.go describes the packed lists.
 """
 
 import ctypes
@@ -63,16 +64,26 @@ def encoding_names() -> Iterator[str]:
     yield from (module.name for module in pkgutil.iter_modules(encodings.__path__))
     for alias in encodings.aliases.aliases:
         # An alias may have dots for its underscores.
-        yield from map("".join, itertools.product(*("_." if c == "_" else c for c in alias.lower())))
+        yield from map(
+            "".join,
+            itertools.product(*("_." if c == "_" else c for c in alias.lower())),
+        )
 
 
 def known(interpreter: str, test: str, words: Iterable[str]) -> set[str]:
     command = [interpreter, "-W", "ignore", "-c", FILTER % test]
-    return set(subprocess.check_output(command, input="\n".join(words), text=True).splitlines())
+    return set(
+        subprocess.check_output(command, input="\n".join(words), text=True).splitlines()
+    )
 
 
-def write_words(path: str, test: str, words: set[str], also: Iterable[str] = ()) -> None:
-    python2, python3 = (known(program, test, words).union(also) for program in ("python2.7", sys.executable))
+def write_words(
+    path: str, test: str, words: set[str], also: Iterable[str] = ()
+) -> None:
+    python2, python3 = (
+        known(program, test, words).union(also)
+        for program in ("python2.7", sys.executable)
+    )
     lines = []
     for before, word in itertools.pairwise(["", *sorted(python2 | python3)]):
         shared = len(os.path.commonprefix([before, word]))
@@ -88,9 +99,12 @@ def main() -> None:
         + range_table("nameContinue", lambda c: ("a" + c).isidentifier())
     )
     subprocess.run(["gofmt", "-w", "letters.go"], check=True)
-    write_words("characters.gz", IS_CHARACTER, {name + "}" for name in character_names()})
+    write_words(
+        "characters.gz", IS_CHARACTER, {name + "}" for name in character_names()}
+    )
     marked = {name + mark for name in encoding_names() for mark in "!?"}
-    write_words("encodings.gz", IS_ENCODING, marked, also=["iso_latin_1?"])  # known to the tokenizer alone
+    # Only the tokenizer knows iso_latin_1.
+    write_words("encodings.gz", IS_ENCODING, marked, also=["iso_latin_1?"])
 
 
 if __name__ == "__main__":

@@ -14,8 +14,6 @@ import (
 	"pushdown/pda/lex"
 )
 
-//go:generate python3.14 generate.py
-
 // CPython 3 counts brackets. Python 2 runs out of parser stack, at the latest by its number.
 const (
 	maxBrackets  = 200

@@ -49,7 +49,7 @@ func loadWords(packed []byte, python2 bool) func() wordList {
 	return sync.OnceValue(func() (words wordList) {
 		zip, err := gzip.NewReader(bytes.NewReader(packed))
 		if err != nil {
-			panic(fmt.Sprintf("pylex: damaged word list, run go generate: %v", err))
+			panic(fmt.Sprintf("pylex: damaged word list, run generate.py: %v", err))
 		}
 		word := ""
 		for lines := bufio.NewScanner(zip); lines.Scan(); {
