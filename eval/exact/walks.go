@@ -45,7 +45,7 @@ func Walks(ctx context.Context, language *pda.Language, o Options) (*Report, err
 		}
 		text += ending
 		t.add("bytes", len(text))
-		reduced.language.Check(text, 0)
+		_ = reduced.language.Check(text, 0) // the search has already seen it accepted
 		verdict, err := t.judge.Check(text)
 		if err != nil {
 			return nil, err

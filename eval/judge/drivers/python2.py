@@ -34,7 +34,17 @@ while True:
         compile(text, NAME, "exec", 0, True)
         with open(NAME) as file:
             stream = pointer(api.PyFile_AsFile(ctypes.py_object(file)))
-            api.PyParser_ASTFromFile(stream, NAME, FILE_INPUT, None, None, None, None, arena)
-    except (SyntaxError, ValueError, TypeError, OverflowError, RuntimeError, MemoryError, SystemError) as error:
+            api.PyParser_ASTFromFile(
+                stream, NAME, FILE_INPUT, None, None, None, None, arena
+            )
+    except (
+        SyntaxError,
+        ValueError,
+        TypeError,
+        OverflowError,
+        RuntimeError,
+        MemoryError,
+        SystemError,
+    ) as error:
         answer = type(error).__name__ + ": " + repr(str(error))[1:-1]
     api.PyArena_Free(arena)

@@ -7,7 +7,14 @@ import sysconfig
 def complaint(text: bytes) -> str:
     try:
         compile(text, "text", "exec", dont_inherit=True)
-    except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError, SystemError) as error:
+    except (
+        SyntaxError,
+        ValueError,
+        OverflowError,
+        RecursionError,
+        MemoryError,
+        SystemError,
+    ) as error:
         return ascii(f"{type(error).__name__}: {error}")[1:-1]
     return ""
 
