@@ -15,8 +15,7 @@ type modeGraph struct {
 	lexeme Lexeme
 
 	ids      map[uint64]int32
-	modes    []mode // the first few stand for stepUnknown and the other outcomes
-	steps    []modeStep
+	modes    []mode      // the first few stand for stepUnknown and the other outcomes
 	yields   [][]reading // the first is empty
 	yieldIDs map[[2]int32]int32
 	pendings map[terminalSet]*terminalSet
@@ -35,7 +34,7 @@ const (
 const stepBlock = 64
 
 type mode struct {
-	blocks       [256 / stepBlock]int32 // in steps, where the first block stays unknown
+	blocks       [256 / stepBlock]*[stepBlock]modeStep
 	value        uint64
 	pending      *terminalSet // shared among equal sets; nil if the lexer is committed to nothing
 	knowsPending bool
@@ -45,7 +44,7 @@ type modeStep struct{ next, yields int32 }
 
 func newModeGraph(lexer Lexer) modeGraph {
 	return modeGraph{
-		lexer: lexer, ids: map[uint64]int32{}, modes: make([]mode, firstMode), steps: make([]modeStep, stepBlock),
+		lexer: lexer, ids: map[uint64]int32{}, modes: make([]mode, firstMode),
 		yields: [][]reading{nil}, yieldIDs: map[[2]int32]int32{}, pendings: map[terminalSet]*terminalSet{},
 	}
 }
@@ -55,14 +54,14 @@ func (g *modeGraph) id(value uint64) int32 {
 	if !ok {
 		id = int32(len(g.modes))
 		g.ids[value], g.modes = id, append(g.modes, mode{value: value})
-		g.bytes += 64
+		g.bytes += 96
 	}
 	return id
 }
 
 func (g *modeGraph) step(from int32, b byte) modeStep {
-	if step := g.steps[g.modes[from].blocks[b/stepBlock]+int32(b%stepBlock)]; step.next != stepUnknown {
-		return step
+	if block := g.modes[from].blocks[b/stepBlock]; block != nil && block[b%stepBlock].next != stepUnknown {
+		return block[b%stepBlock]
 	}
 	return g.learn(from, b)
 }
@@ -84,11 +83,11 @@ func (g *modeGraph) learn(from int32, b byte) modeStep {
 		step.next = g.id(lex.Mode)
 	}
 	block := &g.modes[from].blocks[b/stepBlock]
-	if *block == 0 {
-		*block, g.steps = int32(len(g.steps)), append(g.steps, make([]modeStep, stepBlock)...)
+	if *block == nil {
+		*block = new([stepBlock]modeStep)
 		g.bytes += 8 * stepBlock
 	}
-	g.steps[*block+int32(b%stepBlock)] = step
+	(*block)[b%stepBlock] = step
 	return step
 }
 

@@ -117,6 +117,10 @@ func tokenRules(tables *pda.Tables) []*lex.Rule {
 		{Pattern: oldNumber, Lexeme: pda.Lexeme{Terminal: tokNumber, Flags: isNumber}},
 		{Pattern: number, Lexeme: pda.Lexeme{Terminal: tokNumber, Flags: isNumber, Since: 113}, Malformed: "malformed number"},
 		{
+			Pattern: `(0[bB](_?[01])+|0[oO](_?[0-7])+)\.`,
+			Lexeme:  pda.Lexeme{Terminal: pda.Invalid, Since: 113, Fault: "a binary or octal literal cannot have a fraction"},
+		},
+		{
 			Pattern: `'([^'\\\n` + banned + `]|\\'|` + escape + `)'`, Lexeme: pda.Lexeme{Terminal: tokRune},
 			Region: pda.ShortString, Malformed: "a rune literal must hold one character or one valid escape",
 		},

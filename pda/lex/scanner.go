@@ -98,7 +98,9 @@ func (d *Scanner) scanWide(s *pda.LexState, text string, out *pda.Lexeme) int {
 		out.Terminal = pda.Invalid
 	case Incomplete:
 		lo, hi := partial.Range()
-		used = d.Expect(s, lo, hi, out)
+		if used = d.Expect(s, lo, hi, out); used && out.Terminal == pda.NoLexeme {
+			s.Mode = uint64(d.anticipate(move(s.Mode), lo, hi))
+		}
 	default:
 		used = d.Put(s, r, out)
 	}
@@ -134,6 +136,28 @@ func (d *Scanner) Put(s *pda.LexState, r rune, out *pda.Lexeme) (used bool) {
 func (d *Scanner) Expect(s *pda.LexState, lo, hi rune, out *pda.Lexeme) (used bool) {
 	at := move(s.Mode)
 	return d.continues(at, lo, hi) || !d.finish(s, at, "", out)
+}
+
+// anticipate returns the state that a character from lo to hi leads to, if that state would treat
+// the character as this one does. So the prefixes of keywords share the modes of a name that is
+// inside a character, and the token mask does not work through each script for each of them.
+func (d *Scanner) anticipate(at move, lo, hi rune) move {
+	from, ahead := &d.states[at], at
+	for symbol := utf8.RuneSelf; symbol < len(from.moves) && ahead == at; symbol++ {
+		if from.moves[symbol] > 0 && d.within(symbol, lo, hi) {
+			ahead = from.moves[symbol]
+		}
+	}
+	to := &d.states[ahead]
+	if from.matched == nil || from.matched != to.matched || from.region != to.region || from.since != to.since {
+		return at
+	}
+	for symbol := utf8.RuneSelf; symbol < len(from.moves); symbol++ {
+		if from.moves[symbol] != to.moves[symbol] && d.within(symbol, lo, hi) {
+			return at
+		}
+	}
+	return ahead
 }
 
 func (d *Scanner) continues(at move, lo, hi rune) bool {

@@ -1,0 +1,31 @@
+//go:build integration
+
+package exact
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"pushdown/pda"
+	"pushdown/pda/java"
+	"pushdown/pda/python"
+	"pushdown/pda/python2"
+)
+
+func TestConformance(t *testing.T) {
+	for _, language := range []*pda.Language{python.Language, java.Language} {
+		rows := filepath.Join(os.Getenv("PUSHDOWN_TEST_DATA"), "conformance", language.Name+".jsonl")
+		pass(t, Corpus, language, Options{Paths: []string{rows}}, "valid and accepted", 60)
+	}
+}
+
+func TestLanguagesAgreeWithTheirCompilers(t *testing.T) {
+	for _, language := range []*pda.Language{python.Language, python2.Language, java.Language} {
+		t.Run(language.Name, func(t *testing.T) {
+			pass(t, Corpus, language, Options{Limit: 40}, "valid and accepted", 30)
+			pass(t, Mutants, language, Options{Limit: 1_000}, "mutants that the judge refuses", 1_000)
+			pass(t, Walks, language, Options{Limit: 40}, "parsed", 40)
+		})
+	}
+}
