@@ -22,7 +22,7 @@ import { languageIds } from "./manifest";
 import { notify } from "./notify";
 import type { Program } from "./program";
 import { ProgressNotifications } from "./progress";
-import { serverSettings } from "./settings";
+import { initialSettings, serverSettings } from "./settings";
 import type { Snooze } from "./snooze";
 import type { Status } from "./status";
 
@@ -50,6 +50,7 @@ export class Client extends LanguageClient {
   constructor(program: Program, host: Host) {
     super("pushdown", "Pushdown", { ...program, args: ["serve"] }, {
       documentSelector,
+      initializationOptions: () => initialSettings(workspace.getConfiguration("pushdown")),
       outputChannel: host.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       stdioOptions: { stdout: logLines, stderr: logLines },
@@ -67,8 +68,6 @@ export class Client extends LanguageClient {
         host.setStatus(status);
       }
     });
-    // This handler applies once the server is initialized. So the settings, which a message may
-    // quote, are not initializationOptions: the server asks for them afterwards.
     this.onNotification(ShowMessageNotification.type, ({ type, message }) => {
       notify(type === MessageType.Error ? "error" : type === MessageType.Warning ? "warning" : "info", message);
     });

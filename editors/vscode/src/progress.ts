@@ -43,10 +43,10 @@ export class ProgressNotifications {
         this.cancel(token);
       });
       let shown = 0;
-      const report: Task["report"] = ({ message, percentage = shown }) => {
-        const increment = percentage - shown; // Negative when the next step begins.
-        shown = percentage;
-        progress.report({ message: message && withoutLinks(message), increment: increment || undefined });
+      const report: Task["report"] = ({ message = "", percentage }) => {
+        const increment = percentage === undefined ? undefined : percentage - shown; // Negative when the next step begins.
+        shown = percentage ?? shown;
+        progress.report({ message: withoutLinks(percentage === undefined ? message : `${message}, ${percentage}%`), increment });
       };
       return new Promise<void>((end) => this.tasks.set(token, { report, end }));
     });

@@ -14,7 +14,7 @@ const files = {
   "quiet.py": reader,
   "crash.py": reader,
   "crlf.py": "import os\r\n\r\nfolder = os.getcwd()\r\npath = os.path.join\r\n",
-  "header.py": "def main(rows):\n    print(len(rows))\n    \n",
+  "header.py": "def migrate(rows, schema, db, log):\n    \n",
   "prose.py": "# We retry because\n",
   "comment.py": "numbers = [3, 1, 2]\n\n# print the largest of the numbers\n",
   "stub.py": 'def add(a, b):\n    """Return the sum of a and b."""\n    pass\n',
@@ -37,7 +37,7 @@ describe("VS Code", () => {
   const code = new Workbench();
   const ready = /SmolLM2-135M · cpu/;
   const marker = join(code.root, "workspace-program-ran");
-  const settings = {};
+  const settings = { "pushdown.minConfidence": 0 };
 
   const assertCompiles = (source: string): void => {
     execFileSync("python3.14", ["-c", "import sys; compile(sys.stdin.buffer.read(), 'saved.py', 'exec')"], { input: source });
@@ -93,7 +93,8 @@ describe("VS Code", () => {
     assert.equal(await complaint.locator(".notification-list-item-message a").count(), 0);
 
     await code.notification("needs a model").getByRole("button", { name: "Download" }).click();
-    await code.notification(/Downloading/).locator(".monaco-progress-container.discrete").waitFor();
+    await code.notification(/Downloading.*2[45]%/).waitFor();
+    await code.page.mouse.move(0, 0); // A tooltip may cover the button.
     await code.notification(/Downloading/).getByRole("button", { name: "Cancel" }).click();
     await code.status("no model");
   });
@@ -142,7 +143,7 @@ describe("VS Code", () => {
   });
 
   test("selects the placeholder body on accept", async () => {
-    await code.edit("header.py", 3);
+    await code.edit("header.py", 2);
     await code.page.keyboard.type("for row i", { delay: 50 });
     await acceptGhost("for row in rows:");
     await code.page.locator('[id="status.editor.selection"]').filter({ hasText: "(4 selected)" }).waitFor();
@@ -190,7 +191,7 @@ describe("VS Code", () => {
     await code.statusItem.click();
     await code.pick("Turn On");
     await code.status("SmolLM2-135M");
-    await code.command("Pushdown: Snooze");
+    await code.command("Pushdown: Snooze Ghost Text");
     await code.pick("5 minutes");
     await code.status("snoozed");
     await code.edit("quiet.py", 6);
@@ -252,7 +253,8 @@ describe("VS Code", () => {
       assert.ok(readFileSync(join(code.root, "data/Machine/settings.json"), "utf8").includes(`"pushdown.model": "${modelId}"`));
     });
     await code.command("Pushdown: Run Doctor");
-    await code.page.locator(".output-view .view-line").filter({ hasText: /ok\s+run/ }).waitFor();
+    await code.page.locator(".output-view .view-line").filter({ hasText: /ok\s+run\s+loaded/ }).waitFor();
+    await code.page.locator(".statusbar").getByText("Restricted Mode").waitFor();
     assert.equal(existsSync(marker), false);
   });
 });

@@ -16,6 +16,7 @@ const quietSettings = {
   "extensions.ignoreRecommendations": true,
   "git.enabled": false,
   "json.schemaDownload.enable": false,
+  "security.workspace.trust.banner": "never",
   "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
   "update.mode": "none",

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { declarations } from "../../src/manifest";
-import { modelFlags, serverSettings } from "../../src/settings";
+import { initialSettings, modelFlags, serverSettings } from "../../src/settings";
 import { configuration } from "./configuration";
 
 test("settings that name code to run or a place to download from have machine scope", () => {
@@ -16,13 +16,17 @@ test("a workspace sets preferences, and never the model or the library", () => {
   const settings = serverSettings(both);
   assert.equal(settings.model, "mine");
   assert.equal(settings.manualOnly, true);
-  assert.ok(!("onnxruntime" in settings));
+  assert.equal(settings.onnxruntime, "");
   assert.deepEqual(modelFlags(both), ["--model=mine"]);
 });
 
-test("the server gets neither unset machine settings nor the launch settings", () => {
-  const names = Object.keys(serverSettings(configuration({ "server.path": "/bin/pushdown" })));
-  assert.deepEqual(names.filter((name) => /^(server|model|device|threads)/.test(name)), []);
+test("the server is not sent the settings that launch it", () => {
+  assert.ok(!("server.env" in serverSettings(configuration({ "server.env": { HF_TOKEN: "secret" } }))));
+});
+
+test("the server starts with the user's model, so that it reports no other as missing, and with no text of the workspace", () => {
+  const initial = initialSettings(configuration({ model: "/mine" }, { exclude: ["theirs"], enabled: "theirs" }));
+  assert.equal(JSON.stringify(initial), '{"model":"/mine","enabled":true}');
 });
 
 test("the manifest has the server's documented settings and defaults", () => {
