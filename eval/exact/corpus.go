@@ -15,6 +15,8 @@ import (
 	"pushdown/pda"
 )
 
+const notUTF8 = "set apart: not UTF-8"
+
 // Corpus checks real files: those that the judge takes must be accepted, with every prefix
 // viable, and the others must be refused.
 func Corpus(ctx context.Context, language *pda.Language, o Options) (*Report, error) {
@@ -68,7 +70,7 @@ func (t *trial) refusal(file corpus.File, text string, fault *pda.Error) {
 	var kind string
 	switch {
 	case !utf8.ValidString(text):
-		kind = "set apart: not UTF-8"
+		kind = notUTF8
 	case t.dialect.lenientJudge && slices.Contains(strings.Split(filepath.ToSlash(file.Name), "/"), "testdata"):
 		kind = "set apart: test data that only the parser takes"
 	default:

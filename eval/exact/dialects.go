@@ -29,7 +29,7 @@ var pythonSpellings = slices.Concat(strings.Fields(`
 	'' "a" 'é' b'a' b"\xff" rb'\d' Br"a" u'a' ur'\u0041' '\n\0\777' "\x41" u'\u00e9' u'\U0001F600' u'\N{EN DASH}' u"\N{BULLET}"
 	'''a''' """a"b""" ' " ''' """ b' r" u' \ \x \u \N{ <> ...`), []string{"'a\\\nb'", "'''\n'''"})
 
-var pythonDetours = []string{". z", ", z", "= 0", "( )", "z . z"}
+var pythonDetours = []string{". z", ", z", "= 0", "( )", "z . z", "in z"}
 
 var pythonGaps = []string{"  ", "\t", "\f", " \\\n", " \\\n  ", " # a\n", "\n\n", "\r\n", "\r", "\n\t", "\n# a\n", "; "}
 

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"pushdown/eval/corpus"
 	"pushdown/internal/source"
@@ -67,9 +68,12 @@ func Mutants(ctx context.Context, language *pda.Language, o Options) (*Report, e
 }
 
 func (t *trial) onlyJudgeTakes(text string) {
-	if t.dialect.lenientJudge {
+	switch {
+	case !utf8.ValidString(text):
+		t.add(notUTF8, 1)
+	case t.dialect.lenientJudge:
 		t.showShrunk("set apart: only the parser takes them", false, text, t.falselyRefused)
-	} else {
+	default:
 		t.failShrunk("falsely refused", text, t.falselyRefused)
 	}
 }
