@@ -10,6 +10,7 @@
 //   - A [Site] is the state at the cursor. Where an error above has yet to surface, as with a
 //     bracket left open, it holds a guess at what was meant (guess.go).
 //   - The gate (gate.go) feeds the real suffix to a suggestion's state and names its [Scope].
+//     Whether an obstacle there is the suggestion's doing is decided by fit.go and rivals.go.
 package resume
 
 import (
@@ -93,7 +94,7 @@ func (d *Document) Update(text *source.Text) {
 // Warm scans the whole file, so that later calls need not. It returns early when ctx ends,
 // and the next call carries on from there.
 func (d *Document) Warm(ctx context.Context) error {
-	const stride = 256 // lines between looks at ctx
+	const stride = 32 // lines between looks at ctx
 	if err := d.checkSize(); err != nil {
 		return err
 	}

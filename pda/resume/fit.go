@@ -15,7 +15,7 @@ var prose = regexp.MustCompile(`^(\*|\pL[\pL'-]*,?\s+[\pL'-]+,?\s+[\pL'-]+[^(;={
 // fits reports whether a reading that is at p after the cursor's line, and goes on to o, has
 // finished the cursor's statement in the way that the layout below expects.
 func (r *reading) fits(p place, o *obstacle) bool {
-	if p.inLongText() && p.state.Hash() == r.above.state.Hash() && r.textEnd(p) <= r.lineOf(o) && r.textEnd(p) < r.text.Lines() {
+	if p.inLongText() && p.state.Hash() == r.above.state.Hash() && r.textEnd(p) <= min(r.lineOf(o), r.text.Lines()-1) {
 		return true // it stayed within a comment or string, which ends well
 	}
 	return r.laidOut(p, o) && r.settles(p, o)
@@ -33,12 +33,11 @@ func (r *reading) settles(p place, o *obstacle) bool {
 		}
 		next := r.readLine(p.state, line).place
 		// A string or comment that begins here may be what is broken.
-		if next.state.Dead() || next.inLongText() {
-			if r.atRest(p, "") {
-				return true
-			} else if next.state.Dead() {
-				return r.code(p, text) != "" && isCloser(r.code(p, text)[0]) && r.opensNothing(p)
-			}
+		if (next.state.Dead() || next.inLongText()) && r.atRest(p, "") {
+			return true
+		}
+		if next.state.Dead() {
+			return closed(r.code(p, text)) > 0 && r.opensNothing(p)
 		}
 		p = next
 	}
@@ -140,8 +139,9 @@ func (r *reading) agrees(s shape) (agrees, known bool) {
 // continues reports whether a level's line only carries on the one before, and so may sit anywhere.
 func (r *reading) continues(l *level) bool {
 	before := r.before(l)
-	return closed(strings.TrimSpace(r.text.Line(int(l.line)))) == 0 && !r.beginsUnit(before, r.indentOf(l)) &&
-		!(r.betweenElements(before) && r.closers(before, 1) != ")")
+	closes := closed(strings.TrimSpace(r.text.Line(int(l.line)))) > 0
+	isElement := r.betweenElements(before) && r.closers(before, 1) != ")"
+	return !closes && !isElement && !r.beginsUnit(before, r.indentOf(l))
 }
 
 // leavesAsFound reports whether p is after a whole statement in the cursor's own block.

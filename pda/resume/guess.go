@@ -40,15 +40,15 @@ func (s *Site) withGuesses(literal *reading) []*reading {
 		return readings
 	}
 	literalReach := literal.reach()
-	if literalReach > d.text.Lines() && !(typedFails && leftOpen) {
+	if literalReach > d.text.Lines() && (!typedFails || !leftOpen) {
 		return readings
 	}
-	// Where the layout shows that something is wrong, the suffix need only not object.
-	if !own.firm {
+	if !own.firm { // with so little to go on, a guess must at least read the next line
 		literalReach = max(literalReach, min(d.nextCode(s.cursor.Line+1)+1, d.text.Lines()))
 	}
 	guesses := s.choose(slices.Concat(s.reposition(above), d.guessesAt(s.hint)), func(guess *reading) bool {
 		c := guess.above
+		// Where the layout shows that something is wrong, the suffix need only not object.
 		evident := above.lost || typedFails || c.misfits.total() < above.misfits.total()
 		if !evident && (!leftOpen || !d.suits(c, s.hint) && (d.rests(above) || !d.rests(c))) {
 			return false
@@ -81,11 +81,11 @@ func (s *Site) withTextAsCode(literal *reading) []*reading {
 	}
 	guesses := s.choose(d.guessesAt(s.hint), func(guess *reading) bool {
 		// One line of prose may happen to parse, but hardly two.
-		holdsCode := guess.above.outline != nil && guess.above.region == pda.Code && d.trail.checkpoints[guess.above.outline.line].inLongText() &&
-			d.trail.checkpoints[max(guess.above.outline.line-1, 0)].inLongText()
+		isCode, last := guess.above.region == pda.Code, guess.above.outline
+		holdsCode := isCode && last != nil &&
+			d.trail.checkpoints[last.line].inLongText() && d.trail.checkpoints[max(last.line-1, 0)].inLongText()
 		literal.allOrNothing = literal.allOrNothing || holdsCode
 		// Unless code is typed, the cursor's line may simply be where the text is to end.
-		isCode := guess.above.region == pda.Code
 		return holdsCode || endless && isCode ||
 			guess.reach() > literal.reach()+clearLead && (isCode && s.hint.firm || guess.reach() > endedReach)
 	})

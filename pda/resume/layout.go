@@ -137,8 +137,8 @@ func (l *level) fits(s shape) bool {
 func (l *level) then(s shape, line int) *level {
 	outer := l.within(s.indent - 1)
 	// The last line of a long header is often level with the body, so the first line stands for it.
-	if outer != nil && (s.last == '{' || s.last == ':') && !strings.ContainsRune("{:;}", rune(outer.last)) &&
-		!(isOpener(outer.last) && s.last == '{') {
+	if outer != nil && (s.last == ':' || s.last == '{' && !isOpener(outer.last)) &&
+		!strings.ContainsRune("{:;}", rune(outer.last)) {
 		header := *outer
 		header.last = s.last
 		return &header
