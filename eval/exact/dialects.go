@@ -55,7 +55,7 @@ var dialects = map[string]dialect{
 		lenientJudge: true,
 		plain:        []string{"z", "0", `"z"`, ";"},
 		closers:      []string{"*/"},
-		detours:      []string{"( )", "= 0", "++", ","},
+		detours:      []string{"( )", "= 0", "++", ",", "<- z"},
 		openings:     []string{"", "package p; func f() {"},
 		varied: append(strings.Fields(`
 			a b T _ any int nil iota é 名 a1
