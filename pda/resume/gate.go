@@ -86,10 +86,24 @@ func (r *reading) hadOnLine(state pda.State, from int, fault uint64) bool {
 // excuses reports whether all the obstacles from o on were there before the suggestion.
 func (r *reading) excuses(after place, o *obstacle) bool {
 	fits := sync.OnceValue(func() bool { return r.fits(after, o) })
-	if o.fault == 0 && !fits() {
+	if o.fault == 0 && !fits() || o.fault != 0 && r.isOwnMember(after, o) {
 		return false
 	}
 	return r.passes(o, r.allRivals(after, o), fits, maxSequels)
+}
+
+// isOwnMember reports whether fault o lies directly inside a bracket that the suggestion opened,
+// where it may come of a name in the header, as a constructor's does. No stand-in can tell.
+func (r *reading) isOwnMember(after place, o *obstacle) bool {
+	if o.before.nesting != after.nesting || r.opensNothing(after) ||
+		after.state.Hash() == r.read(r.above.state, r.line).state.Hash() {
+		return false
+	}
+	p := after
+	for line := r.cursor.Line + 1; line < r.lineOf(o) && p.nesting >= after.nesting; line++ {
+		p = r.readLine(p.state, line).place
+	}
+	return p.nesting == after.nesting
 }
 
 // passes compares a reading's obstacles with its rivals', one at a time, supplying some sequels.

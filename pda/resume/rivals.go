@@ -78,7 +78,7 @@ func (r *reading) findRivals() []rival {
 		return r.rivals
 	}
 	r.hasRivals = true
-	seen := map[uint64]bool{}
+	seen, closedLine := map[uint64]bool{}, r.closedLine()
 	for text := range r.rivalLines {
 		after := r.read(r.above.state, text)
 		if after.state.Dead() || seen[after.state.Hash()] {
@@ -87,7 +87,7 @@ func (r *reading) findRivals() []rival {
 		seen[after.state.Hash()] = true
 		o := r.probe(after.place, r.cursor.Line+1, &r.budget)
 		// A rival that makes up for a bracket missing elsewhere proves nothing.
-		if text != r.line && !r.fits(after.place, o) {
+		if text != r.line && text != closedLine && !r.fits(after.place, o) {
 			continue
 		}
 		if r.rivals = append(r.rivals, rival{o, r.textEnd(after.place), text == r.line}); o == nil && !after.inLongText() {
@@ -95,6 +95,17 @@ func (r *reading) findRivals() []rival {
 		}
 	}
 	return r.rivals
+}
+
+// closedLine returns the cursor's line with its innermost list closed, or as it is if it is in none.
+func (r *reading) closedLine() string {
+	text := source.TrimBreak(r.line)
+	if after := r.read(r.above.state, text); r.hint.firm && !after.state.Dead() {
+		if closer := r.closers(after.place, 1); closer != "}" {
+			return text + closer + "\n"
+		}
+	}
+	return r.line
 }
 
 // closingLines returns the closers that belong on the cursor's line: it holds no other code,
@@ -112,7 +123,7 @@ func (r *reading) closingLines() []string {
 
 // rivalLines yields the trivial lines that might be what the cursor's is meant to be.
 func (r *reading) rivalLines(yield func(string) bool) {
-	if !yield(r.line) || !yield("\n") {
+	if !yield(r.line) || !yield("\n") || !yield(r.closedLine()) {
 		return
 	}
 	indent, code := source.Indentation(r.line), strings.TrimSpace(r.line)

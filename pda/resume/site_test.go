@@ -117,6 +117,8 @@ var scopeCases = []struct {
 	{"new fault on the line", "python", "f(▮, a=2)\n", scopes{"a=1": none, "b=1": file}},
 	{"new fault below", "python", "f(\n    ▮\n    a=2)\n", scopes{"a=1,": none, "b=1,": file}},
 	{"new fault in the body", "python", "▮\n    return 1\n", scopes{"class A:": none, "def f():": file}},
+	{"new fault in a member", "java", "cla▮\n    A() {}\n}\n", scopes{"ss A {": file, "ss B {": none}},
+	{"header goes on below", "java", "class A {\n    A(int a,\n      int b▮\n        throws E {\n    }\n}\n", scopes{")": file, ") {": none}},
 	{"history", "python", "▮\nglobal x\n", scopes{"x = 1": none, "y = 1": file}},
 }
 
