@@ -8,7 +8,7 @@ import (
 
 var recovery = pda.Recovery{
 	StandIns: slices.Concat(
-		pda.StandInsFor(`^def\b|^$`, "def f():"),
+		pda.StandInsFor(`^def\b|^$`, "def f():", "def f("),
 		pda.StandInsFor(`^async\b|^$`, "async def f():", "async for x in x:"),
 		pda.StandInsFor(`^class\b|^$`, "class C:"),
 		pda.StandInsFor(`^(for|while)\b|^$`, "for x in x:"),

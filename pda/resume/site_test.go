@@ -119,6 +119,7 @@ var scopeCases = []struct {
 	{"new fault in the body", "python", "▮\n    return 1\n", scopes{"class A:": none, "def f():": file}},
 	{"new fault in a member", "java", "cla▮\n    A() {}\n}\n", scopes{"ss A {": file, "ss B {": none}},
 	{"header goes on below", "java", "class A {\n    A(int a,\n      int b▮\n        throws E {\n    }\n}\n", scopes{")": file, ") {": none}},
+	{"parameters below", "python", "de▮\n    a,\n    b: int\n) -> int:\n    pass\n", scopes{"f f(": file, "f f():": none}},
 	{"history", "python", "▮\nglobal x\n", scopes{"x = 1": none, "y = 1": file}},
 }
 
