@@ -61,7 +61,8 @@ func (s *Site) withGuesses(literal *reading) []*reading {
 	if len(guesses) > 0 && own.firm && leftOpen {
 		best := guesses[len(guesses)-1]
 		literal.witnesses = []*reading{best}
-		if own.closed == 0 && !between() && (typedFails || above.nesting > best.above.nesting) {
+		beginsWithWord := firstWord(s.line[len(own.indent):]) != ""
+		if own.closed == 0 && !between() && (typedFails || beginsWithWord && above.nesting > best.above.nesting) {
 			return guesses
 		}
 	}
