@@ -108,7 +108,7 @@ func (m *Machine) run(text string, atEnd bool) {
 		if next < 0 {
 			return
 		}
-		h := m.heads[next]
+		h, known := m.heads[next], len(m.heads)
 		*lexeme = Lexeme{}
 		if atEnd {
 			m.Lexer.End(&h.lex, lexeme)
@@ -116,18 +116,24 @@ func (m *Machine) run(text string, atEnd bool) {
 		} else {
 			h.position += m.Lexer.Scan(&h.lex, text[h.position:], lexeme)
 		}
-		if lexeme.Terminal == NoLexeme {
-			h.waiting = true
-		} else if !m.accept(h, lexeme) {
-			m.refuse(h, lexeme)
-			m.drop(next)
-		}
+		h.waiting = h.waiting || lexeme.Terminal == NoLexeme
+		alive := lexeme.Terminal == NoLexeme || m.accept(h, lexeme)
 		if m.limit != "" {
 			m.refusal = refusal{after: h.lexemeEnd, found: m.offset + h.position, message: m.limit}
 			m.dropFrom(0)
+			return
 		}
-		if len(m.heads) > 1 {
-			m.merge()
+		if !alive {
+			m.refuse(h, lexeme)
+			m.drop(next)
+			known--
+		}
+		// Only the heads that have just moved can have become equal to another.
+		for i := len(m.heads) - 1; i >= known && len(m.heads) > 1; i-- {
+			m.merge(i)
+		}
+		if alive && len(m.heads) > 1 {
+			m.merge(next)
 		}
 	}
 }

@@ -180,18 +180,16 @@ func (m *Machine) dropFrom(n int) {
 	m.heads = m.heads[:n]
 }
 
-// merge keeps one of each set of equal heads, without a fault if it can.
-func (m *Machine) merge() {
-	for i := len(m.heads) - 1; i > 0; i-- {
-		h := m.heads[i]
-		for j, other := range m.heads[:i] {
-			if h.sameAs(other) {
-				if other.faults != 0 && h.faults == 0 {
-					m.heads[i], m.heads[j] = other, h
-				}
-				m.drop(i)
-				break
+// merge drops head i if another is equal to it, keeping the one without a fault if it can.
+func (m *Machine) merge(i int) {
+	h := m.heads[i]
+	for j, other := range m.heads {
+		if j != i && h.sameAs(other) {
+			if other.faults != 0 && h.faults == 0 {
+				m.heads[i], m.heads[j] = other, h
 			}
+			m.drop(i)
+			return
 		}
 	}
 }

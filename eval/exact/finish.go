@@ -217,10 +217,15 @@ var namePattern = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 func (f *finisher) bindings(text string) (phrases []string) {
 	names := namePattern.FindAllString(text, -1)
 	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	names = slices.Compact(names)
+	for _, name := range names {
 		for _, format := range f.dialect.bindings {
 			phrases = append(phrases, fmt.Sprintf(format, name))
 		}
+	}
+	if len(f.dialect.bindings) > 0 { // several names may be waiting at once
+		names = slices.DeleteFunc(names, func(name string) bool { return f.language.Check(name+" = 0", 0) != nil })
+		phrases = append(phrases, strings.Join(append(names, "0"), " = "))
 	}
 	return phrases
 }
