@@ -3,6 +3,7 @@ package resume
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"pushdown/internal/source"
 	"pushdown/pda"
@@ -40,8 +41,9 @@ type Site struct {
 	// stands, repaired only where the automaton died; any others, or any in its place, are guesses.
 	readings []*reading
 	// budget is the bytes that probes may still read.
-	budget int
-	scopes map[stop]Scope
+	budget     int
+	scopes     map[stop]Scope
+	isMendable func() bool
 }
 
 type stop struct {
@@ -59,6 +61,7 @@ func (d *Document) newSite(cursor source.Position) (*Site, error) {
 		bytes: d.text.Line(cursor.Line), line: d.content(cursor.Line) + "\n",
 		budget: probeRounds*d.text.Size() + searchBudget, scopes: map[stop]Scope{},
 	}
+	s.isMendable = sync.OnceValue(s.mendable)
 	if err := d.extend(cursor.Line, s.hint); err != nil {
 		return nil, err
 	}
@@ -131,6 +134,9 @@ func (s *Site) Stop(state pda.State, from int) Scope {
 			part = state.Part(i)
 		}
 		scope = s.readings[i].judge(part, from)
+	}
+	if scope == Local && s.isMendable() {
+		scope = None
 	}
 	if s.Outdated() {
 		return None

@@ -1,0 +1,70 @@
+package resume
+
+import (
+	"strings"
+
+	"pushdown/internal/source"
+	"pushdown/pda"
+)
+
+// mendable reports whether some plain ending of the cursor's line makes the whole file valid.
+// The buffer is then sound apart from that line, and local scope is no way out.
+func (s *Site) mendable() bool {
+	r := s.readings[0]
+	if r.above.patched || r.above.faults > 0 {
+		return false
+	}
+	for ending := range r.endings {
+		after := r.read(r.above.state, source.TrimBreak(r.line)+ending+"\n")
+		if !after.state.Dead() && after.fault == 0 && r.probe(after.place, r.cursor.Line+1, &r.budget) == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// endings yields what the cursor's line may lack: the rest of a mark that opens or closes a long
+// string or comment; the rest of a header, above a body; or, on a continuation line, its lists' brackets.
+func (r *reading) endings(yield func(string) bool) {
+	typed := source.TrimBreak(r.line)
+	marks := []string{r.language.BlockComment[0], r.language.BlockComment[1]}
+	for quote := range strings.SplitSeq(r.language.Quotes, "") {
+		marks = append(marks, strings.Repeat(quote, 3))
+	}
+	for _, mark := range marks {
+		for n := 1; n < len(mark); n++ {
+			if strings.HasSuffix(typed, mark[:n]) && !yield(mark[n:]) {
+				return
+			}
+		}
+	}
+	if next := r.cursor.Line + 1; r.nextCode(next) == next && next < r.text.Lines() && columns(r.text.Line(next)) > columns(typed) {
+		for _, standIn := range r.language.Recovery.StandIns {
+			if rest, ok := strings.CutPrefix(standIn.Text, strings.TrimLeft(typed, " \t")); ok && typed != "" && !yield(rest) {
+				return
+			}
+		}
+	}
+	above := r.above.outline
+	if above == nil || r.above.nesting == 0 || r.closers(r.above.place, 1) == "}" ||
+		columns(typed) < above.indent || columns(typed) == above.indent && !r.continues(above) {
+		return
+	}
+	for _, filler := range append([]string{"", "x", "x(x"}, strings.Split(r.language.Quotes, "")...) {
+		after := r.read(r.above.state, typed+filler)
+		if after.state.Dead() || after.region != pda.Code {
+			continue
+		}
+		// A brace might make up for one that is missing elsewhere, so those prove nothing.
+		closers, _, _ := strings.Cut(r.closers(after.place, maxMendedLists), "}")
+		for n := range len(closers) + 1 {
+			for _, last := range []string{"", ",", ";", r.language.BlockOpener} {
+				if !yield(filler + closers[:n] + last) {
+					return
+				}
+			}
+		}
+	}
+}
+
+const maxMendedLists = 4
