@@ -1,6 +1,7 @@
 package resume
 
 import (
+	"slices"
 	"strings"
 
 	"pushdown/internal/source"
@@ -24,7 +25,7 @@ func (s *Site) mendable() bool {
 }
 
 // endings yields what the cursor's line may lack: the rest of a mark that opens or closes a long
-// string or comment; the rest of a header, above a body; or, on a continuation line, its lists' brackets.
+// string or comment; an opening, above lines that are further in; or, on a continuation line, its lists' brackets.
 func (r *reading) endings(yield func(string) bool) {
 	typed := source.TrimBreak(r.line)
 	marks := []string{r.language.BlockComment[0], r.language.BlockComment[1]}
@@ -38,12 +39,8 @@ func (r *reading) endings(yield func(string) bool) {
 			}
 		}
 	}
-	if next := r.cursor.Line + 1; r.nextCode(next) == next && next < r.text.Lines() && columns(r.text.Line(next)) > columns(typed) {
-		for _, standIn := range r.language.Recovery.StandIns {
-			if rest, ok := strings.CutPrefix(standIn.Text, strings.TrimLeft(typed, " \t")); ok && typed != "" && !yield(rest) {
-				return
-			}
-		}
+	if !r.openings(typed, yield) {
+		return
 	}
 	above := r.above.outline
 	if above == nil || r.above.nesting == 0 || r.closers(r.above.place, 1) == "}" ||
@@ -65,6 +62,26 @@ func (r *reading) endings(yield func(string) bool) {
 			}
 		}
 	}
+}
+
+// openings yields the endings that make the cursor's line a header or the start of a list, if the next line is further in.
+func (r *reading) openings(typed string, yield func(string) bool) bool {
+	next := r.cursor.Line + 1
+	if typed == "" || r.nextCode(next) != next || next == r.text.Lines() || columns(r.text.Line(next)) <= columns(typed) {
+		return true
+	}
+	endings := []string{"(x,", " = [x,", "x(x,"}
+	for _, standIn := range r.language.Recovery.StandIns {
+		if rest, ok := strings.CutPrefix(standIn.Text, strings.TrimLeft(typed, " \t")); ok {
+			endings = append(endings, rest)
+		}
+	}
+	for _, indent := range r.indents(r.above.outline) {
+		if rest, ok := strings.CutPrefix(indent, typed); ok && columns(indent) < columns(r.text.Line(next)) {
+			endings = append(endings, rest+"x(x,")
+		}
+	}
+	return !slices.ContainsFunc(endings, func(ending string) bool { return !yield(ending) })
 }
 
 const maxMendedLists = 4

@@ -74,6 +74,7 @@ var scopeCases = []struct {
 	{"half a docstring's mark", "python", "def f():\n    \"▮\n    a\n    b c\n    \"\"\"\n", scopes{"\"\"": file, "a\"": none}},
 	{"closers of a continuation line", "python", "print(f(\n      g(a▮\n      b))\nx = 1\n", scopes{"),": file, ")),": none, ",": none}},
 	{"a handler belongs here", "python", "def f():\n    try:\n        a()\n    ▮\n        b()\n    c()\n", scopes{"except E:": file, "    d()": none}},
+	{"arguments need their call", "python", "if a:\n    b()\n   ▮\n          c,\n          d)\n", scopes{" f(": file, " try:": none}},
 	{"wrong header", "python", "▮\n    x = 1\nexcept E:\n    pass\n", scopes{"try:": file, "if x:": none}},
 	{"empty block", "python", "def f(x):\n\tif x:\n▮\n\treturn 0\n", scopes{"\t\tx = 1": file, "\tx = 1": none}},
 	{"prose below", "go", "/▮\n * Words.\n */\npackage p\n", scopes{"**": file, "/ words": none}},
