@@ -124,13 +124,25 @@ func (c checker) argument() pda.Value {
 func (c checker) firstKeyword() pda.Value {
 	c.Scope.List = c.Arg(0).List
 	c.uncount()
-	return c.addKeyword(pda.Value{Word: 1})
+	return c.addKeyword(pda.Value{Word: 1}, c.Arg(1))
 }
 
-func (c checker) keyword() pda.Value { return c.addKeyword(c.argument()) }
+func (c checker) keyword() pda.Value { return c.addKeyword(c.argument(), c.Arg(1)) }
 
-func (c checker) addKeyword(arguments pda.Value) pda.Value {
-	name := c.Arg(1)
+// beforeInnerKeyword leaves the arguments on the scope's List, so that a keyword in parentheses is
+// judged as soon as it is read.
+func (c checker) beforeInnerKeyword() pda.Value {
+	c.Scope.List = c.Scope.List.Push(c.argument())
+	return pda.Value{}
+}
+
+func (c checker) innerKeyword() pda.Value {
+	arguments := c.Scope.List.Top
+	c.Scope.List = c.Scope.List.Rest
+	return c.addKeyword(arguments, c.Arg(0))
+}
+
+func (c checker) addKeyword(arguments, name pda.Value) pda.Value {
 	c.refuseConstant(name.Word)
 	c.FailIf(arguments.Map.Get(name.Word) != 0, "a keyword argument is repeated")
 	arguments.Map = arguments.Map.Put(name.Word, 1)

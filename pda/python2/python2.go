@@ -49,6 +49,7 @@ var (
 		actTuple: checker.tuple, actSequence: checker.sequence, actAppend: checker.append,
 		actFirstArgument: checker.firstArgument, actArgument: checker.argument,
 		actFirstKeyword: checker.firstKeyword, actKeyword: checker.keyword, actGroupedKeyword: checker.groupedKeyword,
+		actBeforeInnerKeyword: checker.beforeInnerKeyword, actInnerKeyword: checker.innerKeyword,
 		actOpen: checker.open, actSettle: checker.settle, actYield: checker.yield,
 		actSuspend: checker.Pop, actEndScope: checker.endScope,
 		actDottedName: checker.dottedName, actImportedName: checker.importedName,

@@ -17,6 +17,7 @@ const (
 
 	sawDocstring
 	importingFutures
+	importingPrint // which stays a keyword to the end of that statement
 )
 
 // What a scope knows about a name.
@@ -138,7 +139,7 @@ func (c checker) yield() pda.Value {
 	if pycheck.OpenBrackets.Of(c.Scope) == 0 {
 		c.FailIfCompiled(!c.In(function), "'yield' outside a function")
 		c.FailIf(c.In(returnsValue), valueInGenerator)
-		if c.In(function) {
+		if c.In(function | pycheck.Unreachable) {
 			c.BecomeGenerator()
 		}
 	}
@@ -147,8 +148,9 @@ func (c checker) yield() pda.Value {
 
 func (c checker) returnKeyword() { c.FailIfCompiled(!c.In(function), "'return' outside a function") }
 
+// returning also judges code outside a function, where "if 0" lets both return and yield stand.
 func (c checker) returning() {
-	if c.In(function) {
+	if c.In(function | pycheck.Unreachable) {
 		c.FailIf(c.In(pycheck.HasYield), valueInGenerator)
 		c.Scope.Flags |= returnsValue
 	}

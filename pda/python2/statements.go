@@ -30,7 +30,10 @@ func (c checker) statement() pda.Value {
 	} else if !c.In(importingFutures) {
 		c.Scope.Flags |= pycheck.PastFutures
 	}
-	if c.Scope.Flags &^= importingFutures; c.In(pycheck.PastFutures) {
+	if c.In(importingPrint) {
+		pylex.UsePrintFunction(c.Lexer())
+	}
+	if c.Scope.Flags &^= importingFutures | importingPrint; c.In(pycheck.PastFutures) {
 		c.Scope.Flags |= sawDocstring
 	}
 	return pda.Value{}
@@ -63,7 +66,7 @@ func (c checker) importedName() pda.Value {
 		c.FailIf(!c.OneOf(name, pycheck.Features), "no such feature in __future__")
 		switch name {
 		case lex.Hash("print_function"):
-			pylex.UsePrintFunction(c.Lexer())
+			c.Scope.Flags |= importingPrint
 		case lex.Hash("unicode_literals"):
 			pylex.UseUnicodeLiterals(c.Lexer())
 		}

@@ -50,6 +50,8 @@ const (
 	actLoop
 	actMark
 	actGroupedKeyword
+	actBeforeInnerKeyword
+	actInnerKeyword
 	actLambda
 	actSuspend
 	actAugment
