@@ -13,7 +13,8 @@ const (
 	imported
 	declaredGlobal
 	declaredNonlocal
-	wanted // as nonlocal, by an inner scope
+	renamed // its mangled form is nonlocal in its place
+	wanted  // as nonlocal, by an inner scope
 	typeVariable
 	loopVariable // of this comprehension
 	walrusTarget // in this comprehension
@@ -92,6 +93,7 @@ func (c checker) globalName() {
 }
 
 func (c checker) nonlocal() {
+	c.spell()
 	if c.Scope.List == nil || c.Scope.List.Rest == nil {
 		c.Fail("'nonlocal' outside a nested function")
 	} else {
@@ -103,7 +105,12 @@ func (c checker) nonlocalName() {
 	name := c.Arg(0).Word
 	c.refuseDebug(name)
 	c.declareName(declaredNonlocal)
-	if c.Scope.Map.Get(name)&typeVariable != 0 || !c.mayBeBound(name, c.Scope.List) {
+	outside := c.mangle(name, c.spelling(name))
+	if outside != name && c.keepsNames() {
+		c.Note(name, renamed)
+		c.Note(outside, declaredNonlocal)
+	}
+	if c.Scope.Map.Get(name)&typeVariable != 0 || !c.mayBeBound(outside, c.Scope.List) {
 		c.Fail(noBinding)
 	} else if c.keepsNames() {
 		c.Scope.Flags |= owesNames
@@ -129,13 +136,16 @@ func (c checker) mayBeBound(name uint64, scopes *pda.List) bool {
 // around it, which may bind them further down.
 func (c checker) endDefinition() {
 	inner := c.Pop()
+	if inner.Flags&mangles != 0 {
+		c.collected()
+	}
 	if inner.Flags&owesNames == 0 {
 		return
 	}
 	isDef, outwards := inner.Flags&defScope != 0, c.Scope.List.Push(*c.Scope)
 	for name, facts := range inner.Map.All() {
 		switch {
-		case facts&(declaredNonlocal|wanted) == 0:
+		case facts&(declaredNonlocal|wanted) == 0, facts&renamed != 0 && isDef, facts&(renamed|wanted) == renamed:
 		case facts&declaredNonlocal == 0 && isDef && facts&(bound|imported) != 0:
 		case facts&typeVariable != 0 || !c.mayBeBound(name, outwards):
 			c.Fail(noBinding)

@@ -70,7 +70,7 @@ var (
 		actEndFirstIterable: checker.endFirstIterable, actEndComprehension: checker.endComprehension,
 		actIterable: checker.iterable, actWalrus: checker.walrus, actAwait: checker.await, actYield: checker.yield,
 		actEndLambda: checker.endLambda, actLeave: checker.leave, actDottedName: checker.dottedName,
-		actImportedName: checker.importedName,
+		actImportedName: checker.importedName, actClassName: checker.className,
 
 		actLoop: checker.Loop, actForHeader: checker.forHeader, actWith: checker.Mark, actTry: checker.Try,
 		actEndTryBody: checker.EndTryBody, actExcept: checker.except, actExceptGroup: checker.exceptGroup,
@@ -99,6 +99,7 @@ var (
 
 		actBind: checker.bindName, actGlobal: checker.global, actGlobalName: checker.globalName,
 		actNonlocal: checker.nonlocal, actNonlocalName: checker.nonlocalName,
+		actSpell: checker.spell, actClassKeyword: checker.classKeyword,
 		actImport: checker.importName, actFrom: checker.from, actImportAll: checker.importAll,
 
 		actComprehensionFor: checker.comprehensionFor, actEndIterable: checker.endIterable,

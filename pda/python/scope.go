@@ -18,6 +18,7 @@ const (
 	collector // not a scope: it gathers names on the side of one
 
 	returnsValue
+	mangles     // a class whose private names an enclosing function must bind in full
 	owesNames   // some name is nonlocal here or in an inner scope
 	strayWalrus // Map has entries that are not needed after this statement
 
@@ -77,7 +78,12 @@ func (c checker) function() {
 func (c checker) class() {
 	names := c.collected()
 	c.header()
-	c.enter(classScope, names)
+	if prefix := c.Arg(0).Word; prefix == 0 {
+		c.enter(classScope, names)
+	} else {
+		c.Scope.List = c.Scope.List.Push(pda.Value{Flags: collector, Word: prefix})
+		c.enter(classScope|mangles, names)
+	}
 }
 
 func (c checker) alias() {

@@ -46,6 +46,7 @@ const (
 	actFinally
 	actWith
 	actCase
+	actClassName
 	actWalrus
 	actEndLambda
 	actAugmentedValue
@@ -61,6 +62,7 @@ const (
 	actSequence
 	actAppend
 	actCaseHeader
+	actClassKeyword
 	actTypeParameter
 	actLambda
 	actAugment
@@ -72,6 +74,8 @@ const (
 	actImportAll
 	actGlobal
 	actNonlocal
+	actSpell
+	actNonlocalName
 	actNextTarget
 	actWithItem
 	actStarred
@@ -84,7 +88,6 @@ const (
 	actImport
 	actDottedName
 	actGlobalName
-	actNonlocalName
 	actStarTarget
 	actExceptGroup
 	actName

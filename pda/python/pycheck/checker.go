@@ -10,6 +10,7 @@ import (
 
 	"pushdown/pda"
 	"pushdown/pda/lex"
+	"pushdown/pda/python/pylex"
 )
 
 // The Flags of a scope. A language adds its own from 1<<OwnFlags up.
@@ -125,10 +126,8 @@ func (c Checker) VisitTarget(needed uint64, visit func(name uint64), otherwise s
 // OneOf reports whether a name is one of the spellings or, if it is unfinished, can become one.
 func (c Checker) OneOf(name uint64, spellings []string) bool {
 	return slices.ContainsFunc(spellings, func(spelling string) bool {
-		for n := 0; name == pda.Unfinished && n <= len(spelling); n++ {
-			if lex.Hash(spelling[:n]) == c.Lexer().Word {
-				return true
-			}
+		if name == pda.Unfinished {
+			return pylex.CanSpell(c.Lexer(), spelling)
 		}
 		return lex.Hash(spelling) == name
 	})

@@ -32,7 +32,7 @@ type Lexer struct {
 	keywords, gluedKeywords, operators *lex.Trie
 	words                              []word // by keyword node
 	single                             [utf8.RuneSelf]pda.Terminal
-	dotCandidates, numbers             []pda.Terminal
+	dotCandidates, numbers, inLine     []pda.Terminal
 	only                               [][]pda.Terminal // each terminal alone, for Pending
 
 	characters, encodings func() wordList
@@ -69,6 +69,9 @@ func New(tables *pda.Tables) *Lexer {
 	l.dotCandidates = slices.Concat(l.operators.Candidates(l.operators.Step(lex.Root, '.')), l.numbers)
 	for t := range tables.Terminals {
 		l.only = append(l.only, []pda.Terminal{pda.Terminal(t)})
+		if t := pda.Terminal(t); t >= pda.FirstTerminal && t != l.indent && t != l.dedent {
+			l.inLine = append(l.inLine, t)
+		}
 	}
 	return l
 }
@@ -232,6 +235,8 @@ func (l *Lexer) Pending(s *pda.LexState) []pda.Terminal {
 		return l.dotCandidates
 	case at == inOperator:
 		return l.operators.Candidates(node)
+	case at == afterBackslash && l.python2: // too late to indent
+		return l.inLine
 	case at == inFinalComment:
 		return l.only[l.newline]
 	case at == inNumber && !isDecimal(step(s)):

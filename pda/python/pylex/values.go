@@ -114,11 +114,6 @@ func EndPattern(s *pda.LexState) {
 	s.Context = s.Context.Rest
 }
 
-// CanBecome reports whether the name being read begins the given one, from earlier in the pattern.
-func CanBecome(s *pda.LexState, name uint64) bool {
-	return s.Word == 0 || s.Context.Top.Map.Get(prefixKey(s.Word, name)) != 0
-}
-
 func prefixKey(prefix, name uint64) uint64 { return prefix + lex.HashByte(name, 0) }
 
 // notePrefixes reads bytes that extend the name whose hash is Word.
