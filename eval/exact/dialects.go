@@ -19,6 +19,10 @@ type dialect struct {
 	openings []string // beginnings that put a walk where most rules apply
 	bindings []string // formats of the phrases that bind a name
 
+	// Side checks may call for many names at once. These phrases take every name that is allowed.
+	captures   []nameList // in a pattern
+	assignment nameList   // as a statement
+
 	declarationIndents []string // where real files keep the declarations that can stand in a FunctionHost
 }
 
@@ -29,7 +33,7 @@ var pythonSpellings = slices.Concat(strings.Fields(`
 	'' "a" 'é' b'a' b"\xff" rb'\d' Br"a" u'a' ur'\u0041' '\n\0\777' "\x41" u'\u00e9' u'\U0001F600' u'\N{EN DASH}' u"\N{BULLET}"
 	'''a''' """a"b""" ' " ''' """ b' r" u' \ \x \u \N{ <> ...`), []string{"'a\\\nb'", "'''\n'''"})
 
-var pythonDetours = []string{". z", ", z", "= 0", "( )", "z . z", "in z"}
+var pythonDetours = []string{". z", ", z", "= 0", "( )", "z . z", "in z", "for z in z"}
 
 var pythonGaps = []string{"  ", "\t", "\f", " \\\n", " \\\n  ", " # a\n", "\n\n", "\r\n", "\r", "\n\t", "\n# a\n", "; "}
 
@@ -39,9 +43,11 @@ var dialects = map[string]dialect{
 		closers: []string{`"""`, `'''`, `}`},
 		varied: slices.Concat(pythonSpellings, strings.Fields(`
 			f" f' f""" rf' t" Tr''' f"{ f'{ t"{ f"{a}" f'{a!r:>{b}}' t"{a=}" f"{{}}" { } {{ }} !r !s !a :> =}`)),
-		detours:  append(slices.Clone(pythonDetours), "for z in z", "if z", "as z"),
-		openings: []string{"", "async def f(a):\n ", "def f():\n while a:\n  ", "class A:\n ", "match a:\n case "},
-		gaps:     pythonGaps, bindings: []string{"%s", "%s = 0", "as %s", ", %s"}, declarationIndents: []string{"", "    "},
+		detours:    append(slices.Clone(pythonDetours), "if z", "as z"),
+		openings:   []string{"", "async def f(a):\n ", "def f():\n while a:\n  ", "class A:\n ", "match a:\n case "},
+		captures:   []nameList{{"(", ",", ")"}, {"", ",", ""}, {",", ",", ""}},
+		assignment: nameList{"", "=", "0"},
+		gaps:       pythonGaps, bindings: []string{"%s", "%s = 0", "as %s", ", %s"}, declarationIndents: []string{"", "    "},
 	},
 	"python2": {
 		plain:    []string{"z", "z9", "0", `""`},

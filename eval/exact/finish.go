@@ -2,8 +2,6 @@ package exact
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -53,16 +51,30 @@ func (f *finisher) finish(text string) (string, bool) {
 		f.machine.Restore(p.state)
 		return f.machine.End()
 	}
-	if ending, ok := f.search(text, start, maxExpansions/4, nil, ends); ok {
+	if ending, ok := f.search(text, start, maxExpansions/4, hints{}, ends); ok {
 		return ending, true
 	}
-	return f.search(text, start, maxExpansions, f.bindings(text), ends)
+	names := namesIn(text)
+	if f.dialect.captures != nil {
+		assigned := func(p *place) bool { return ends(p) || p.settled && f.assignAll(text, p, names) }
+		if ending, ok := f.search(text, start, maxExpansions/4, hints{names: names}, assigned); ok {
+			return ending, true
+		}
+	}
+	return f.search(text, start, maxExpansions, hints{phrases: f.bindings(names)}, ends)
+}
+
+// hints are what a search may use beside the dialect.
+type hints struct {
+	phrases []string // more detours
+	names   []string // to capture all at once
 }
 
 // A search holds the places that have been reached and not yet left.
 type search struct {
 	*finisher
 	text     string
+	names    []string
 	lexemes  []string
 	detours  []string
 	open     [][]*place // by distance
@@ -70,11 +82,10 @@ type search struct {
 	outlines map[uint64]int
 }
 
-// search returns a continuation of text, whose state is start, that reaches the goal. It may
-// use the given phrases as detours.
-func (f *finisher) search(text string, start pda.State, budget int, phrases []string, goal func(*place) bool) (string, bool) {
-	s := &search{finisher: f, text: text, seen: map[uint64]bool{}, outlines: map[uint64]int{}}
-	s.detours = slices.Concat(f.dialect.detours, phrases)
+// search returns a continuation of text, whose state is start, that reaches the goal.
+func (f *finisher) search(text string, start pda.State, budget int, h hints, goal func(*place) bool) (string, bool) {
+	s := &search{finisher: f, text: text, names: h.names, seen: map[uint64]bool{}, outlines: map[uint64]int{}}
+	s.detours = slices.Concat(f.dialect.detours, h.phrases)
 	s.lexemes = slices.Concat(f.dialect.plain, f.literals, s.detours)
 	f.machine.Restore(start)
 	here := &place{state: start, distance: unreachable}
@@ -100,6 +111,13 @@ func (f *finisher) search(text string, start pda.State, budget int, phrases []st
 	return "", false
 }
 
+func (p *place) isBetterThan(other *place) bool {
+	if p.distance == other.distance && p.settled != other.settled {
+		return p.settled
+	}
+	return cmp.Or(p.distance-other.distance, len(p.ending)-len(other.ending)) < 0
+}
+
 func byRank(a, b *place) int { return a.rank - b.rank }
 
 func (s *search) take(level int, p *place) *place {
@@ -111,7 +129,8 @@ func (s *search) take(level int, p *place) *place {
 func (s *search) expand(p *place) (best *place) {
 	m := s.machine
 	steps, exact := s.steps(p)
-	for _, step := range steps {
+	captures := s.captures(p)
+	for i, step := range slices.Concat(captures, steps) {
 		m.Allows(p.state, step)
 		next := &place{ending: p.ending + step, settled: s.settle()}
 		if next.settled {
@@ -129,14 +148,17 @@ func (s *search) expand(p *place) (best *place) {
 		}
 		// What differs from an earlier place only in its values comes later, unless a detour has changed them.
 		s.seen[key], next.rank = true, len(next.ending)
-		if s.outlines[outline]++; slices.Contains(s.detours, strings.TrimSpace(step)) {
+		switch s.outlines[outline]++; {
+		case i < len(captures):
+			next.rank = -1
+		case slices.Contains(s.detours, strings.TrimSpace(step)):
 			next.rank = 0
-		} else {
+		default:
 			next.rank += 20 * s.outlines[outline]
 		}
 		s.open[next.distance] = append(s.open[next.distance], next)
-		nearer := next.distance < p.distance || !p.settled && (next.settled || exact || slices.Contains(s.dialect.closers, step))
-		if nearer && (best == nil || cmp.Or(next.distance-best.distance, len(next.ending)-len(best.ending)) < 0) {
+		nearer := next.distance < p.distance || !p.settled && (next.settled || exact || s.closes(step))
+		if nearer && (best == nil || best.rank >= 0 && next.isBetterThan(best)) {
 			best = next
 		}
 	}
@@ -144,6 +166,21 @@ func (s *search) expand(p *place) (best *place) {
 		return nil
 	}
 	return s.take(best.distance, best)
+}
+
+// closes reports whether a step inside a lexeme works towards its end, or that of a character.
+func (s *search) closes(step string) bool {
+	return slices.Contains(s.dialect.closers, step) || slices.Contains(continuationBytes, step)
+}
+
+// captures returns the ways to leave p that hold all the names that they can.
+func (s *search) captures(p *place) (steps []string) {
+	for _, list := range s.dialect.captures {
+		if phrase, ok := s.fill(p.state, list, s.names); ok && p.settled {
+			steps = append(steps, phrase)
+		}
+	}
+	return steps
 }
 
 // steps returns the allowed ways to leave p. Inside a lexeme, exact says that they are so few
@@ -209,25 +246,6 @@ func (f *finisher) distance() int {
 		best = min(best, f.ruler.distance(r.Stack))
 	}
 	return best
-}
-
-var namePattern = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
-
-// bindings lists the phrases that bind the names in text, for which a side check may call.
-func (f *finisher) bindings(text string) (phrases []string) {
-	names := namePattern.FindAllString(text, -1)
-	slices.Sort(names)
-	names = slices.Compact(names)
-	for _, name := range names {
-		for _, format := range f.dialect.bindings {
-			phrases = append(phrases, fmt.Sprintf(format, name))
-		}
-	}
-	if len(f.dialect.bindings) > 0 { // several names may be waiting at once
-		names = slices.DeleteFunc(names, func(name string) bool { return f.language.Check(name+" = 0", 0) != nil })
-		phrases = append(phrases, strings.Join(append(names, "0"), " = "))
-	}
-	return phrases
 }
 
 // lineBreaks lists the ways to begin a line after text, where they differ.

@@ -142,7 +142,7 @@ func (w *walker) step(text string, state pda.State) string {
 	case dice < 4, !settled && dice < 30:
 		return w.byteStep(state)
 	case !settled && dice < 70:
-		ending, _ := w.search(text, state, 20, nil, func(p *place) bool { return p.settled })
+		ending, _ := w.search(text, state, 20, hints{}, func(p *place) bool { return p.settled })
 		return ending
 	case !settled, dice < 12:
 		return w.lexemeStep(state, []string{""})
