@@ -117,7 +117,7 @@ func TestGenerate(t *testing.T) {
 		{"python", pda.Function, "# one\ndef ", "one():\n    return 1\nprint(one())\n", "def one():\n    return 1\n"},
 		{"python", pda.Statement, "# give\n# one\n", "x = 1\ny = 2\n", "x = 1\n"},
 		{"python", pda.File, "# give\n# one\n", "x = 1\ny = 2\n", "x = 1\ny = 2\n"},
-		{"go", pda.Function, "// one\nfunc ", "One() int {\n\treturn 1\n}\nvar x int\n", "func One() int {\n\treturn 1\n}\n"},
+		{"go", pda.Function, "// one\nfunc ", "One() int {\n\treturn 1\n}\n\n// two\nvar x int\n", "func One() int {\n\treturn 1\n}\n"},
 		{"java", pda.Function, "    public static ", "int one() {\n        return 1;\n    }\n}\n", "public static int one() {\n    return 1;\n}\n"},
 	} {
 		e := newEngine(t, modeltest.Saying(c.after, c.model))

@@ -82,6 +82,7 @@ var ghostCases = []ghostCase{
 	{name: "header takes its first line", buffer: "if ▮\nprint(1)\n", model: "a:\n    b = 1\n    c = 2\n", want: "if a:\n    b = 1\nprint(1)\n"},
 	{name: "header whose body is there", buffer: "if ▮\n    print(1)\n", model: "a:\n    b = 1\n", want: "if a:\n    print(1)\n"},
 	{name: "brace is closed", language: "go", buffer: inGo("\tif ▮"), model: "a {\n\t\tb()\n\t}\n\tc()\n", want: inGo("\tif a {\n\t\tb()\n\t}")},
+	{name: "brace is forgotten", language: "go", buffer: inGo("\tif ▮"), model: "a {\n\t\tb()\n\tc()\n\t}\n", placeholder: true, want: inGo("\tif a {\n\t\t\n\t}")},
 	{name: "line is complete", buffer: "x = 1▮\n", model: "\ny = 2\n", silence: completion.NothingToAdd},
 	{name: "asked on a complete line", buffer: "x = 1▮\n", model: "\ny = 2\n", invoked: true, want: "x = 1\ny = 2\n"},
 	{name: "middle of a line", buffer: "f(▮, b)\n", model: "g(1, 2), c)\n", want: "f(g(1, 2), b)\n"},

@@ -2,6 +2,7 @@ package completion
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"pushdown/internal/source"
@@ -99,7 +100,7 @@ func (t *task) write(h *hypothesis, part string) bool {
 		}
 		if h.region == pda.Code {
 			h.indent = t.restyle(h.indent)
-			if ends := t.endsBefore(h, part); ends || !t.indentFits(h) {
+			if ends := t.endsBefore(h, part); ends || !t.indentFits(h, part) {
 				// With nothing to show for a block yet, the model has to stay inside it.
 				h.done = ends && (h.stop != nil || t.extent == oneLine)
 				return h.done
@@ -141,8 +142,14 @@ func (t *task) endsBefore(h *hypothesis, code string) bool {
 	return t.extent != body && (h.stop != nil || t.extent == oneLine)
 }
 
-// indentFits refuses a body at a depth that the grammar allows but the file's style does not.
-func (t *task) indentFits(h *hypothesis) bool {
+// indentFits refuses a line at a depth that the grammar allows but the file's style does not: a
+// body that is out of step, or the next declaration while a brace is still open.
+func (t *task) indentFits(h *hypothesis, code string) bool {
+	if h.braces > 0 && width(h.indent) <= h.base && !startsWithAny(code, closers) &&
+		!slices.ContainsFunc(t.language.Recovery.Labels, func(label string) bool { return leadingWord(label) == leadingWord(code) }) {
+		begins, _ := t.gate.BeginsUnit(t.cursor.Line)
+		return !begins
+	}
 	afterHeader := t.language.Offside && h.text != "" && strings.HasSuffix(trimEnd(h.text), t.language.BlockOpener)
 	return !afterHeader || (width(h.indent)-h.base)%width(t.unit) == 0 || width(h.indent)%width(t.unit) == 0
 }
@@ -210,7 +217,7 @@ func (t *task) breakLine(h *hypothesis, logp float64) bool {
 		return false
 	}
 	if !isComment(t.language, line) {
-		h.between = t.machine.BetweenUnits()
+		h.between = t.machine.BetweenUnits() || t.machine.End()
 		if !t.language.Offside && startsWithAny(line, "}") {
 			h.braces--
 		}
@@ -237,7 +244,7 @@ func (t *task) finishLine(h *hypothesis, logp float64) {
 	switch {
 	case t.repeats(h.text):
 		h.done, h.silence = true, Repeats
-	case t.extent != oneLine && isComment(t.language, lastLine(h.text)):
+	case t.extent != oneLine && (isComment(t.language, lastLine(h.text)) || h.region == pda.BlockComment):
 	case s != nil && t.needsCode && t.isStub(h.text):
 	case s != nil:
 		h.stop, h.header, h.stopLogp, h.done = s, nil, h.logp, t.extent == oneLine

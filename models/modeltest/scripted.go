@@ -49,7 +49,7 @@ var vocabulary, ids = func() (*models.Vocabulary, map[string]models.TokenID) {
 		v.Pieces = append(v.Pieces, string([]byte{byte(b)}))
 	}
 	v.Pieces = append(v.Pieces, "\n   ", "\n       ", "\n\t", "\n\n", "    ", "):\n", ")\n", "),", "()", "\")", " =", " {\n",
-		" return", "return", " else", "else", " except", " elif", " finally", " case", "def", " in", "items", "width", "name", "print", " 0,")
+		" return", "return", " else", "else", " except", " elif", " finally", " case", "case", "def", " in", "items", "width", "name", "print", " 0,")
 	ids := map[string]models.TokenID{}
 	for id, piece := range v.Pieces[2:] {
 		ids[piece] = models.TokenID(id + 2)
