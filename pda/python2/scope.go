@@ -63,10 +63,11 @@ func (c checker) resume() { c.Push(c.Arg(0).Flags, c.Arg(0).Map) }
 // contents of what was evaluated outside.
 func (c checker) endScope() pda.Value {
 	if inner := c.Pop(); inner.Flags&nested != 0 {
+		noneMayBeFree := inner.Flags&unoptimised != 0 || c.insideUnoptimised()
 		for name, facts := range inner.Map.All() {
 			// A class hides no name from the functions in it.
 			if facts&(bound|global) == 0 || facts&shared != 0 && inner.Flags&class != 0 {
-				c.FailIf(inner.Flags&unoptimised != 0 && c.Scope.Map.Get(name)&global == 0, hasFreeVariables)
+				c.FailIf(noneMayBeFree && c.Scope.Map.Get(name)&global == 0, hasFreeVariables)
 				c.record(name, shared)
 			}
 		}
@@ -75,6 +76,17 @@ func (c checker) endScope() pda.Value {
 		}
 	}
 	return pda.Value{Flags: c.Arg(0).Flags & yields}
+}
+
+// insideUnoptimised looks at every open function, since a free name will count against them all.
+func (c checker) insideUnoptimised() bool {
+	for scopes := c.Scope.List; scopes != nil; scopes = scopes.Rest {
+		// Facts that wait in brackets are on this list too, and have only low flags.
+		if scopes.Top.Flags&unoptimised != 0 {
+			return true
+		}
+	}
+	return c.In(unoptimised)
 }
 
 // record learns facts about a name. In a bracket that may yet hold a comprehension, whose facts they
