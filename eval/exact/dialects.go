@@ -20,7 +20,7 @@ type dialect struct {
 	bindings []string // formats of the phrases that bind a name
 
 	// Side checks may call for many names at once. These phrases take every name that is allowed.
-	captures   []nameList // in a pattern
+	captures   []nameList // in a pattern or a loop's target
 	assignment nameList   // as a statement
 
 	declarationIndents []string // where real files keep the declarations that can stand in a FunctionHost
@@ -33,7 +33,7 @@ var pythonSpellings = slices.Concat(strings.Fields(`
 	'' "a" 'é' b'a' b"\xff" rb'\d' Br"a" u'a' ur'\u0041' '\n\0\777' "\x41" u'\u00e9' u'\U0001F600' u'\N{EN DASH}' u"\N{BULLET}"
 	'''a''' """a"b""" ' " ''' """ b' r" u' \ \x \u \N{ <> ...`), []string{"'a\\\nb'", "'''\n'''"})
 
-var pythonDetours = []string{". z", ", z", "= 0", "( )", "z . z", "in z", "for z in z"}
+var pythonDetours = []string{". z", ", z", "= 0", "( )", "z . z", "in z", "for [ ] in z"}
 
 var pythonGaps = []string{"  ", "\t", "\f", " \\\n", " \\\n  ", " # a\n", "\n\n", "\r\n", "\r", "\n\t", "\n# a\n", "; "}
 
@@ -45,7 +45,7 @@ var dialects = map[string]dialect{
 			f" f' f""" rf' t" Tr''' f"{ f'{ t"{ f"{a}" f'{a!r:>{b}}' t"{a=}" f"{{}}" { } {{ }} !r !s !a :> =}`)),
 		detours:    append(slices.Clone(pythonDetours), "if z", "as z"),
 		openings:   []string{"", "async def f(a):\n ", "def f():\n while a:\n  ", "class A:\n ", "match a:\n case "},
-		captures:   []nameList{{"(", ",", ")"}, {"", ",", ""}, {",", ",", ""}},
+		captures:   []nameList{{"(", ",", ")"}, {"", ",", ""}, {",", ",", ""}, {", z0 = (", ",", ")"}, {", 9 : (", ",", ")"}},
 		assignment: nameList{"", "=", "0"},
 		gaps:       pythonGaps, bindings: []string{"%s", "%s = 0", "as %s", ", %s"}, declarationIndents: []string{"", "    "},
 	},
@@ -54,6 +54,7 @@ var dialects = map[string]dialect{
 		closers:  []string{`"""`, `'''`},
 		varied:   pythonSpellings,
 		detours:  pythonDetours,
+		captures: []nameList{{"for ", ",", "z in 0"}, {"", ",", "z in 0"}, {",", ",", "z in 0"}, {"+ [ 0 for ", ",", "z in 0 ]"}},
 		openings: []string{"", "# coding: utf-8\n", "from __future__ import ", "# coding: utf-8\ndef f():\n while a:\n  "},
 		gaps:     pythonGaps, declarationIndents: []string{"", "    "},
 	},

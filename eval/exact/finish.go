@@ -56,7 +56,7 @@ func (f *finisher) finish(text string) (string, bool) {
 	}
 	names := namesIn(text)
 	if f.dialect.captures != nil {
-		assigned := func(p *place) bool { return ends(p) || p.settled && f.assignAll(text, p, names) }
+		assigned := func(p *place) bool { return ends(p) || f.assignAll(text, p, names) }
 		if ending, ok := f.search(text, start, maxExpansions/4, hints{names: names}, assigned); ok {
 			return ending, true
 		}

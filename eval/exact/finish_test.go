@@ -15,12 +15,19 @@ func TestHardEndingsAreFound(t *testing.T) {
 			"module a {} /*\xf0",
 			"T record(A a.b.\\",
 		},
-		python2.Language: {"[a, {b: (yield"},
+		python2.Language: {
+			"[a, {b: (yield",
+			"def f():\n exec a\n {b + c for del",
+			"def f():\n exec a\n g(*`lambda b: 0 != (c",
+			"def f():\n exec a\n g(*`lambda b: 0 != (c, d",
+		},
 		python.Language: {
 			"match a:\n case (b, c, [d, *e], {1: f}) |",
 			"match a:\n case C(b, c, d as e) | a \\",
+			"match a:\n case [b, c, d] | C(e={}",
 			"def f():\n class A:\n  nonlocal a, b\n  for c in d: e\n g, {~(*",
 			"def f():\n class A: nonlocal __a",
+			"[lambda: (await a @ [z :",
 			"def f():\n while a:\n   class A: nonlocal b\n class B(c=u'\\N{EN",
 		},
 	} {

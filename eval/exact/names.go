@@ -59,6 +59,9 @@ func (f *finisher) fill(from pda.State, list nameList, names []string) (string, 
 // assignAll tries to end the file after p by assigning to the names in one open block after
 // another, from the innermost. If it does, it adds those lines to p's ending.
 func (f *finisher) assignAll(text string, p *place, names []string) bool {
+	if !p.settled || f.dialect.assignment == (nameList{}) {
+		return false
+	}
 	m, state, ending := f.machine, p.state, p.ending
 	breaks := f.lineBreaks(text + ending)
 	slices.SortStableFunc(breaks, func(a, b string) int { return len(b) - len(a) })
