@@ -65,7 +65,7 @@ func (r *reading) judge(state pda.State, from int) Scope {
 	switch {
 	case o == nil:
 		return scope
-	case !r.allOrNothing && r.excuses(rest.place, o):
+	case !r.allOrNothing && !r.leavesOutCloser(rest.place) && r.excuses(rest.place, o):
 		return Local
 	}
 	return None

@@ -47,7 +47,7 @@ func (r *reading) endings(yield func(string) bool) {
 		columns(typed) < above.indent || columns(typed) == above.indent && !r.continues(above) {
 		return
 	}
-	for _, filler := range append([]string{"", "x", "x(x"}, strings.Split(r.language.Quotes, "")...) {
+	for _, filler := range append([]string{"", "x", " x", "x(x"}, strings.Split(r.language.Quotes, "")...) {
 		after := r.read(r.above.state, typed+filler)
 		if after.state.Dead() || after.region != pda.Code {
 			continue
@@ -70,7 +70,7 @@ func (r *reading) openings(typed string, yield func(string) bool) bool {
 	if typed == "" || r.nextCode(next) != next || next == r.text.Lines() || columns(r.text.Line(next)) <= columns(typed) {
 		return true
 	}
-	endings := []string{"(x,", " = [x,", "x(x,"}
+	endings := []string{"(x,", " = [x,", "x(x,", " x(x x,"}
 	for _, standIn := range r.language.Recovery.StandIns {
 		if rest, ok := strings.CutPrefix(standIn.Text, strings.TrimLeft(typed, " \t")); ok {
 			endings = append(endings, rest)
@@ -82,6 +82,21 @@ func (r *reading) openings(typed string, yield func(string) bool) bool {
 		}
 	}
 	return !slices.ContainsFunc(endings, func(ending string) bool { return !yield(ending) })
+}
+
+// leavesOutCloser reports whether a suggestion that ends at p has not closed a block or list that
+// ends here: the cursor is level with its opener, and nothing below is further in or closes it.
+func (r *reading) leavesOutCloser(p place) bool {
+	if r.hint.firm || r.closingLines() == nil || p.nesting < r.above.nesting {
+		return false
+	}
+	next := r.nextCode(r.cursor.Line + 1)
+	if next == r.text.Lines() {
+		return true
+	}
+	below := r.text.Line(next)
+	code := strings.TrimSpace(below)
+	return columns(below) < columns(r.line) || columns(below) == columns(r.line) && !isCloser(code[0]) && !r.isLabel(code)
 }
 
 const maxMendedLists = 4
