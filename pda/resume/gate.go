@@ -65,6 +65,8 @@ func (r *reading) judge(state pda.State, from int) Scope {
 	switch {
 	case o == nil:
 		return scope
+	case o.fault == 0 && r.lineOf(o) == r.nextCode(r.cursor.Line+1) && r.mayOpenText():
+		return None
 	case !r.allOrNothing && !r.leavesOutCloser(rest.place) && r.excuses(rest.place, o):
 		return Local
 	}

@@ -1,6 +1,7 @@
 package resume
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -10,12 +11,29 @@ import (
 
 // mendable reports whether some plain ending of the cursor's line makes the whole file valid.
 // The buffer is then sound apart from that line, and local scope is no way out.
-func (s *Site) mendable() bool {
+func (s *Site) mendable() bool { return s.mendedBy(s.readings[0].endings) }
+
+// opensText is mendable for the endings that open a long string or comment. One of those can also
+// hide sound code down to a stray mark, so it counts only where the very next line is no code.
+func (s *Site) opensText() bool {
+	r := s.readings[0]
+	return s.mendedBy(func(yield func(string) bool) {
+		for _, mark := range r.longMarks() {
+			for _, lead := range append([]string{"", " = ", "x = "}, r.missingIndents()...) {
+				if !yield(lead + mark) {
+					return
+				}
+			}
+		}
+	})
+}
+
+func (s *Site) mendedBy(endings iter.Seq[string]) bool {
 	r := s.readings[0]
 	if r.above.patched || r.above.faults > 0 {
 		return false
 	}
-	for ending := range r.endings {
+	for ending := range endings {
 		after := r.read(r.above.state, source.TrimBreak(r.line)+ending+"\n")
 		if !after.state.Dead() && after.fault == 0 && r.probe(after.place, r.cursor.Line+1, &r.budget) == nil {
 			return true
@@ -24,15 +42,34 @@ func (s *Site) mendable() bool {
 	return false
 }
 
-// endings yields what the cursor's line may lack: the rest of a mark that opens or closes a long
-// string or comment; an opening, above lines that are further in; or, on a continuation line, its lists' brackets.
-func (r *reading) endings(yield func(string) bool) {
-	typed := source.TrimBreak(r.line)
+// longMarks lists what may open or close a string or comment of several lines.
+func (r *reading) longMarks() []string {
 	marks := []string{r.language.BlockComment[0], r.language.BlockComment[1]}
 	for quote := range strings.SplitSeq(r.language.Quotes, "") {
 		marks = append(marks, strings.Repeat(quote, 3))
 	}
-	for _, mark := range marks {
+	return marks
+}
+
+// missingIndents lists what would bring a blank cursor's line to the level of a block.
+func (r *reading) missingIndents() []string {
+	var rests []string
+	for _, indent := range r.indents(r.above.outline) {
+		if rest, ok := strings.CutPrefix(indent, source.TrimBreak(r.line)); ok {
+			rests = append(rests, rest)
+		}
+	}
+	return rests
+}
+
+// endings yields what the cursor's line may lack: the end of an element; the rest of a mark that opens or closes a long
+// string or comment; an opening, above lines that are further in; or, on a continuation line, its lists' brackets.
+func (r *reading) endings(yield func(string) bool) {
+	typed := source.TrimBreak(r.line)
+	if r.hint.firm && (!yield(",") || !yield(": x,")) {
+		return
+	}
+	for _, mark := range r.longMarks() {
 		for n := 1; n < len(mark); n++ {
 			if strings.HasSuffix(typed, mark[:n]) && !yield(mark[n:]) {
 				return
@@ -76,8 +113,8 @@ func (r *reading) openings(typed string, yield func(string) bool) bool {
 			endings = append(endings, rest)
 		}
 	}
-	for _, indent := range r.indents(r.above.outline) {
-		if rest, ok := strings.CutPrefix(indent, typed); ok && columns(indent) < columns(r.text.Line(next)) {
+	for _, rest := range r.missingIndents() {
+		if columns(typed+rest) < columns(r.text.Line(next)) {
 			endings = append(endings, rest+"x(x,")
 		}
 	}

@@ -41,11 +41,7 @@ func (r *reading) endText() (ended place, can bool) {
 	if !r.above.inLongText() {
 		return place{}, false
 	}
-	ends := []string{r.language.BlockComment[1]}
-	for quote := range strings.SplitSeq(r.language.Quotes, "") {
-		ends = append(ends, quote, strings.Repeat(quote, 3))
-	}
-	for _, end := range ends {
+	for _, end := range append(r.longMarks(), strings.Split(r.language.Quotes, "")...) {
 		if after := r.read(r.above.state, end+"\n"); !after.state.Dead() && !after.inLongText() {
 			return after.place, true
 		}

@@ -41,9 +41,9 @@ type Site struct {
 	// stands, repaired only where the automaton died; any others, or any in its place, are guesses.
 	readings []*reading
 	// budget is the bytes that probes may still read.
-	budget     int
-	scopes     map[stop]Scope
-	isMendable func() bool
+	budget                  int
+	scopes                  map[stop]Scope
+	isMendable, mayOpenText func() bool
 }
 
 type stop struct {
@@ -61,7 +61,7 @@ func (d *Document) newSite(cursor source.Position) (*Site, error) {
 		bytes: d.text.Line(cursor.Line), line: d.content(cursor.Line) + "\n",
 		budget: probeRounds*d.text.Size() + searchBudget, scopes: map[stop]Scope{},
 	}
-	s.isMendable = sync.OnceValue(s.mendable)
+	s.isMendable, s.mayOpenText = sync.OnceValue(s.mendable), sync.OnceValue(s.opensText)
 	if err := d.extend(cursor.Line, s.hint); err != nil {
 		return nil, err
 	}
