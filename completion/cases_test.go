@@ -144,6 +144,8 @@ var ghostCases = []ghostCase{
 	{name: "empty Java file", language: "java", buffer: "▮", model: "class A {\n" + modeltest.Doubt + "    int count;\n}\n", placeholder: true, want: "class A {\n    \n}"},
 	{name: "unclosed bracket above", buffer: "def f():\n    a = g(1\n    b = ▮\n    return b\n", model: "2\n", scope: resume.Local, want: "def f():\n    a = g(1\n    b = 2\n    return b\n"},
 	{name: "unclosed string above", buffer: "def f():\n    a = \"x\n    ▮\n", model: "return a\n", scope: resume.Local, want: "def f():\n    a = \"x\n    return a\n"},
+	{name: "next line continues the statement", language: "java", buffer: "class A {\n  void f() {\n    if▮\n        (b || c)) {\n      g();\n    }\n  }\n}\n", model: " (a) {\n"},
+	{name: "brace on the next line", language: "java", buffer: "class A {\n  void f()\n    throws ▮\n  {\n  }\n  int x = = 1;\n}\n", model: "E {\n"},
 	{name: "module-level global", buffer: "x = 1\n▮\n", model: "global y\n", want: "x = 1\nglobal y\n"},
 	{name: "Python 2", language: "python2", buffer: "print ▮\n", model: "'a', b\n", want: "print 'a', b\n"},
 

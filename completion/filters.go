@@ -41,31 +41,46 @@ func (t *task) fuses(text, tail string) bool {
 // of its own, would become part of the suggestion's. The machine stands after the line break.
 func (t *task) joinsNextLine(text string, endsInCode bool) bool {
 	l, last := t.language, strings.TrimSpace(lastLine(text))
+	first, _, _ := strings.Cut(strings.TrimLeft(text, "\n"), "\n")
+	if strings.TrimSpace(t.below) == "{" && width(t.below) <= width(first) && strings.HasSuffix(first, " {") {
+		return true // the header's brace is there already
+	}
 	if t.machine.BetweenUnits() || isComment(l, last) {
 		return false
 	}
-	if t.beginsElement() && endsInCode && !endsWithAny(last, ",:=%+-*/|&"+openers) &&
+	if t.inList(text) && endsInCode && !endsWithAny(last, ",:=%+-*/|&"+openers) &&
 		startsWithAny(t.below, l.Quotes+"([") {
 		// Strings that a file splits over lines end in a space or an escape.
 		return !strings.HasSuffix(strings.TrimRight(last, l.Quotes), " ") && !strings.Contains(last, `\n`)
 	}
-	first, _, _ := strings.Cut(strings.TrimLeft(text, "\n"), "\n")
 	begins, known := t.gate.BeginsUnit(t.cursor.Line)
 	return begins && known && width(t.below) <= width(first) && !hasMark(last, l.Decorator) &&
 		!startsWithAny(t.below, closers+"{.") && !t.beginsClause(strings.TrimSpace(t.below)) && !t.opensGroup(last)
+}
+
+// mayBreakNextLine reports whether the next line seems to be part of the cursor's statement, and
+// is at odds with the suggestion. The gate has put the file's error elsewhere, but it may well be ours.
+func (t *task) mayBreakNextLine(state pda.State, from int) bool {
+	begins, known := t.gate.BeginsUnit(t.cursor.Line)
+	return t.below != "" && (width(t.below) > width(t.indent) && t.fed != "" || known && !begins) && t.gate.ErrorFollows(state, from)
 }
 
 // opensGroup reports whether a line ends by opening braces whose contents are not indented, as
 // a switch does in Go, or is one of several on a level, as an enum's constants are.
 func (t *task) opensGroup(line string) bool { return !t.language.Offside && endsWithAny(line, "{,") }
 
-// beginsElement reports whether the cursor's line is inside a list, as far as the text shows.
-func (t *task) beginsElement() bool {
-	if begins, known := t.gate.BeginsUnit(t.cursor.Line); known && !begins {
-		return endsWithAny(t.above, ","+openers)
+// inList reports whether text ends inside a list, as far as it and the line above show.
+func (t *task) inList(text string) bool {
+	open := 0
+	for _, r := range lastLine(text) {
+		if strings.ContainsRune(openers, r) {
+			open++
+		} else if strings.ContainsRune(closers, r) {
+			open--
+		}
 	}
-	return strings.Count(t.typed, "(")+strings.Count(t.typed, "[")+strings.Count(t.typed, "{") >
-		strings.Count(t.typed, ")")+strings.Count(t.typed, "]")+strings.Count(t.typed, "}")
+	begins, known := t.gate.BeginsUnit(t.cursor.Line)
+	return open > 0 || open == 0 && known && !begins && endsWithAny(t.above, ","+openers)
 }
 
 // repeats reports whether the last line of text is the next line of the file, or one that the

@@ -65,4 +65,5 @@ func (g standalone) Stop(state pda.State, _ int) resume.Scope {
 }
 
 func (standalone) BeginsUnit(int) (begins, known bool) { return true, true }
+func (standalone) ErrorFollows(pda.State, int) bool    { return false }
 func (standalone) Outdated() bool                      { return false }

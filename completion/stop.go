@@ -30,7 +30,7 @@ func (t *task) stopAtLineEnd(text string) *stop {
 		return s
 	}
 	// A model that cannot see the next element ends its own without the comma between them.
-	if isBlank(t.tail) && t.beginsElement() && !t.addsNothing(text) && t.read(text) && t.machine.Region() == pda.Code {
+	if isBlank(t.tail) && t.inList(text) && !t.addsNothing(text) && t.read(text) && t.machine.Region() == pda.Code {
 		return t.gated(text+",", "")
 	}
 	return nil
@@ -78,8 +78,9 @@ func (t *task) gated(text, kept string) *stop {
 	if t.harmsSuffix(text, kept) {
 		return nil
 	}
-	scope := t.gate.Stop(state, t.cursor.Byte+len(t.tail)-len(kept))
-	if scope == resume.None {
+	from := t.cursor.Byte + len(t.tail) - len(kept)
+	scope := t.gate.Stop(state, from)
+	if scope == resume.None || scope == resume.Local && t.mayBreakNextLine(state, from) {
 		return nil
 	}
 	return &stop{line: text + kept, scope: scope, keepsTail: kept != ""}

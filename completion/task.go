@@ -14,6 +14,7 @@ type gate interface {
 	// Stop says in what scope the text is valid if the line goes on from byte from after state.
 	Stop(state pda.State, from int) resume.Scope
 	BeginsUnit(line int) (begins, known bool)
+	ErrorFollows(state pda.State, from int) bool
 	// Outdated reports that the gate has learned of something for which the work must be redone.
 	Outdated() bool
 }

@@ -44,7 +44,7 @@ func (s *Site) mendedBy(endings iter.Seq[string]) bool {
 
 // longMarks lists what may open or close a string or comment of several lines.
 func (r *reading) longMarks() []string {
-	marks := []string{r.language.BlockComment[0], r.language.BlockComment[1]}
+	marks := strings.Fields(r.language.BlockComment[0] + " " + r.language.BlockComment[1])
 	for quote := range strings.SplitSeq(r.language.Quotes, "") {
 		marks = append(marks, strings.Repeat(quote, 3))
 	}
@@ -66,7 +66,7 @@ func (r *reading) missingIndents() []string {
 // string or comment; an opening, above lines that are further in; or, on a continuation line, its lists' brackets.
 func (r *reading) endings(yield func(string) bool) {
 	typed := source.TrimBreak(r.line)
-	if r.hint.firm && (!yield(",") || !yield(": x,")) {
+	if r.hint.firm && r.above.nesting > 0 && (!yield(",") || !yield(": x,")) {
 		return
 	}
 	for _, mark := range r.longMarks() {

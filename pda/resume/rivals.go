@@ -109,7 +109,7 @@ func (r *reading) closedLine() string {
 func (r *reading) closingLines() []string {
 	indent, last := columns(r.line), r.above.outline
 	opening := last.within(indent)
-	if opening == nil || opening == last || opening.indent != indent || !isOpener(opening.last) ||
+	if opening == nil || opening == last || opening.indent != indent || r.language.Offside && !isOpener(opening.last) ||
 		opening.nesting >= r.above.nesting || r.hint.firm && r.hint.closed == 0 {
 		return nil
 	}

@@ -129,11 +129,7 @@ func (s *Site) Stop(state pda.State, from int) Scope {
 		return scope
 	}
 	for i := 0; i < len(s.readings) && scope == None; i++ {
-		part := state
-		if len(s.readings) > 1 {
-			part = state.Part(i)
-		}
-		scope = s.readings[i].judge(part, from)
+		scope = s.readings[i].judge(s.part(state, i), from)
 	}
 	if scope == Local && s.isMendable() {
 		scope = None
@@ -143,6 +139,32 @@ func (s *Site) Stop(state pda.State, from int) Scope {
 	}
 	s.scopes[key] = scope
 	return scope
+}
+
+// part returns what of a state descends from the i-th reading.
+func (s *Site) part(state pda.State, i int) pda.State {
+	if len(s.readings) > 1 {
+		return state.Part(i)
+	}
+	return state
+}
+
+// ErrorFollows reports whether, after a stop in local scope, the very next line of code is a
+// syntax error. Whether that line is broken in itself or by the suggestion is then a close call.
+func (s *Site) ErrorFollows(state pda.State, from int) bool {
+	for i, r := range s.readings {
+		part := s.part(state, i)
+		if part.Dead() {
+			continue
+		}
+		if rest := r.read(part, r.bytes[from:]); !rest.state.Dead() {
+			o := r.probe(rest.place, r.cursor.Line+1, &r.budget)
+			if o == nil || o.fault != 0 || r.lineOf(o) > r.nextCode(r.cursor.Line+1) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // BeginsUnit reports whether a line at or above the cursor starts a statement or declaration,
