@@ -1,6 +1,7 @@
 package completion
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -90,7 +91,7 @@ func candidates(scores models.Scores, after []models.Input) iter.Seq[candidate] 
 // Where it allows none, it yields h itself, ended.
 func (d *decoder) successors(h hypothesis, choices iter.Seq[candidate]) iter.Seq[hypothesis] {
 	return func(yield func(hypothesis) bool) {
-		refused, yielded := false, false
+		refused, yielded := "", false // refused is the likeliest piece that was
 		for c := range choices {
 			if h.tokens >= d.task.budget && !d.onlyCloses(h, c) {
 				if !yielded {
@@ -99,10 +100,8 @@ func (d *decoder) successors(h hypothesis, choices iter.Seq[candidate]) iter.Seq
 				break
 			}
 			next, ok := d.step(h, c)
-			// A comment is always valid, but it is no way out of code that was refused.
-			escapes := refused && h.region == pda.Code && (next.region == pda.LineComment || next.region == pda.BlockComment)
-			if !ok || escapes {
-				refused = true
+			if !ok || refused != "" && d.evades(h, next, refused, c) {
+				refused = cmp.Or(refused, d.vocabulary.Pieces[c.token], " ")
 				continue
 			}
 			if yielded = true; !yield(next) {
@@ -114,6 +113,16 @@ func (d *decoder) successors(h hypothesis, choices iter.Seq[candidate]) iter.Seq
 			yield(h)
 		}
 	}
+}
+
+// evades reports whether a candidate is valid only as a way around the refused piece: a comment,
+// or a word run into one that the model had finished.
+func (d *decoder) evades(h, next hypothesis, refused string, c candidate) bool {
+	if h.region != pda.Code {
+		return false
+	}
+	return next.region == pda.LineComment || next.region == pda.BlockComment ||
+		h.tokens > 0 && refused[0] == ' ' && isWordRune(lastRune(h.text)) && isWordRune(firstRune(d.vocabulary.Pieces[c.token]))
 }
 
 func (d *decoder) onlyCloses(h hypothesis, c candidate) bool {

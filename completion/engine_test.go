@@ -128,6 +128,15 @@ func TestAlternativesComeOnlyWhenAsked(t *testing.T) {
 	expect(t, complete(t, newEngine(t, model), r), "a", "b + 1")
 }
 
+func TestARefusedTokenIsNotEvaded(t *testing.T) {
+	for _, evasion := range []string{"b\n", "# no\n"} {
+		model := &modeltest.Model{Scripts: []modeltest.Script{
+			{After: "x = 1\ny = ", Text: "a return\n"}, {After: "x = 1\ny = ", Text: "a" + evasion, Probability: 0.5},
+		}}
+		expect(t, complete(t, newEngine(t, model), request(t, "python", "x = 1\ny = ▮\n")))
+	}
+}
+
 func TestUnsureSuggestionsAreWithheldUnlessAsked(t *testing.T) {
 	e := newEngine(t, modeltest.Saying("total = ", "a"+modeltest.Doubt+"bc\n"))
 	r := request(t, "python", "total = ▮\n")

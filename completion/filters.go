@@ -60,9 +60,9 @@ func (t *task) joinsNextLine(text string, endsInCode bool) bool {
 
 // mayBreakNextLine reports whether the next line seems to be part of the cursor's statement, and
 // is at odds with the suggestion. The gate has put the file's error elsewhere, but it may well be ours.
-func (t *task) mayBreakNextLine(state pda.State, from int) bool {
+func (t *task) mayBreakNextLine(text string, state pda.State, from int) bool {
 	begins, known := t.gate.BeginsUnit(t.cursor.Line)
-	return t.below != "" && (width(t.below) > width(t.indent) && t.fed != "" || known && !begins) && t.gate.ErrorFollows(state, from)
+	return t.below != "" && (width(t.below) > width(strings.TrimLeft(text, "\n")) || known && !begins) && t.gate.ErrorFollows(state, from)
 }
 
 // opensGroup reports whether a line ends by opening braces whose contents are not indented, as

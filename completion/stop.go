@@ -80,7 +80,7 @@ func (t *task) gated(text, kept string) *stop {
 	}
 	from := t.cursor.Byte + len(t.tail) - len(kept)
 	scope := t.gate.Stop(state, from)
-	if scope == resume.None || scope == resume.Local && t.mayBreakNextLine(state, from) {
+	if scope == resume.None || scope == resume.Local && t.mayBreakNextLine(text, state, from) {
 		return nil
 	}
 	return &stop{line: text + kept, scope: scope, keepsTail: kept != ""}
