@@ -107,6 +107,11 @@ func (w *walker) walk() string {
 }
 
 func (w *walker) record(text string) {
+	// Walks that begin where earlier ones ended would otherwise pile ambiguity up without end.
+	const mostReadings = 8
+	if len(slices.Collect(w.machine.Readings())) > mostReadings {
+		return
+	}
 	key := w.tops()
 	here := w.visits[key]
 	if here == nil {

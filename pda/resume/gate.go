@@ -65,12 +65,13 @@ func (r *reading) judge(state pda.State, from int) Scope {
 	switch {
 	case o == nil:
 		return scope
+	case r.allOrNothing || r.leavesOutCloser(rest.place) || !r.excuses(rest.place, o):
+		return None
+	// This comes last, since a string that is never closed is read to the end of the file.
 	case o.fault == 0 && r.lineOf(o) == r.nextCode(r.cursor.Line+1) && r.mayOpenText():
 		return None
-	case !r.allOrNothing && !r.leavesOutCloser(rest.place) && r.excuses(rest.place, o):
-		return Local
 	}
-	return None
+	return Local
 }
 
 // hadOnLine reports whether the rest of the cursor's line raises a fault without the suggestion too.

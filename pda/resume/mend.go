@@ -46,7 +46,7 @@ func (s *Site) mendedBy(endings iter.Seq[string]) bool {
 func (r *reading) longMarks() []string {
 	marks := strings.Fields(r.language.BlockComment[0] + " " + r.language.BlockComment[1])
 	for quote := range strings.SplitSeq(r.language.Quotes, "") {
-		marks = append(marks, strings.Repeat(quote, 3))
+		marks = append(marks, quote, strings.Repeat(quote, 3))
 	}
 	return marks
 }

@@ -41,7 +41,7 @@ func (r *reading) endText() (ended place, can bool) {
 	if !r.above.inLongText() {
 		return place{}, false
 	}
-	for _, end := range append(r.longMarks(), strings.Split(r.language.Quotes, "")...) {
+	for _, end := range r.longMarks() {
 		if after := r.read(r.above.state, end+"\n"); !after.state.Dead() && !after.inLongText() {
 			return after.place, true
 		}
