@@ -2,6 +2,8 @@ module pushdown
 
 go 1.26.0
 
+ignore node_modules
+
 require (
 	github.com/dlclark/regexp2/v2 v2.13.3
 	github.com/edsrzf/mmap-go v1.2.0

@@ -20,7 +20,7 @@ const (
 
 func salesModel() *modeltest.Model { return modeltest.Saying("print(sum(sa", "les))\n") }
 
-func cell(name string) uri.URI { return uri.MustParse("vscode-notebook-cell:/work/n.ipynb#" + name) }
+func cell(name string) uri.URI { return uri.MustParse("vscode-notebook-cell:/notes/n.ipynb#" + name) }
 
 func expectPrompt(t *testing.T, model *modeltest.Model, has string, lacks ...string) {
 	t.Helper()
@@ -36,7 +36,7 @@ func expectPrompt(t *testing.T, model *modeltest.Model, has string, lacks ...str
 func TestBareCells(t *testing.T) {
 	model := salesModel()
 	e := start(t, model, client.Options{})
-	e.openAs(uri.MustParse("vscode-notebook-cell:/work/other.ipynb#a"), "python", "foreign = 1")
+	e.openAs(uri.MustParse("vscode-notebook-cell:/notes/other.ipynb#a"), "python", "foreign = 1")
 	e.openAs(cell("title"), "markdown", "# Heading")
 	first := e.openAs(cell("z"), "python", firstCell)
 	b := e.openAs(cell("a"), "python", lastCell)
@@ -59,10 +59,10 @@ func TestNotebookSync(t *testing.T) {
 	}
 	slot := func(name string) string { return `{"kind": 2, "document": ` + quote(cell(name)) + `}` }
 	change := func(cells string) {
-		e.notify(protocol.MethodNotebookDocumentDidChange, `{"notebookDocument": {"uri": "file:///work/n.ipynb", "version": 2}, "change": {"cells": `+cells+`}}`)
+		e.notify(protocol.MethodNotebookDocumentDidChange, `{"notebookDocument": {"uri": "file:///notes/n.ipynb", "version": 2}, "change": {"cells": `+cells+`}}`)
 	}
 	text, cursor := unmark(lastCell)
-	e.notify(protocol.MethodNotebookDocumentDidOpen, `{"notebookDocument": {"uri": "file:///work/n.ipynb", "notebookType": "jupyter-notebook",
+	e.notify(protocol.MethodNotebookDocumentDidOpen, `{"notebookDocument": {"uri": "file:///notes/n.ipynb", "notebookType": "jupyter-notebook",
 		"version": 1, "cells": [`+slot("z")+`,`+slot("a")+`]}, "cellTextDocuments": [`+item("a", text)+`,`+item("z", firstCell)+`]}`)
 	b := &buffer{e.Adopt(cell("a"), text), e, cursor}
 	b.expect(cellDone)
@@ -81,6 +81,6 @@ func TestNotebookSync(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 
-	e.notify(protocol.MethodNotebookDocumentDidClose, `{"notebookDocument": {"uri": "file:///work/n.ipynb"}, "cellTextDocuments": []}`)
+	e.notify(protocol.MethodNotebookDocumentDidClose, `{"notebookDocument": {"uri": "file:///notes/n.ipynb"}, "cellTextDocuments": []}`)
 	b.expectSilence("not open")
 }

@@ -42,7 +42,7 @@ function M.check()
     vim.health.error(problem or server.build_obstacle() or 'not built yet: run :Pushdown build')
   end
 
-  vim.health.start('This session')
+  vim.health.start('State')
   vim.health.info('state: ' .. status.current.state)
   if status.current.message then
     vim.health.warn(status.current.message)
