@@ -108,14 +108,18 @@ func (r *reading) openings(typed string, yield func(string) bool) bool {
 		return true
 	}
 	endings := []string{"(x,", " = [x,", "x(x,", " x(x x,"}
-	for _, standIn := range r.language.Recovery.StandIns {
-		if rest, ok := strings.CutPrefix(standIn.Text, strings.TrimLeft(typed, " \t")); ok {
-			endings = append(endings, rest)
+	// A blank line may be short of the level at which its header belongs.
+	leads := []string{""}
+	for _, rest := range r.missingIndents() {
+		if rest != "" && columns(typed+rest) < columns(r.text.Line(next)) {
+			leads, endings = append(leads, rest), append(endings, rest+"x(x,")
 		}
 	}
-	for _, rest := range r.missingIndents() {
-		if columns(typed+rest) < columns(r.text.Line(next)) {
-			endings = append(endings, rest+"x(x,")
+	for _, standIn := range r.language.Recovery.StandIns {
+		if rest, ok := strings.CutPrefix(standIn.Text, strings.TrimLeft(typed, " \t")); ok {
+			for _, lead := range leads {
+				endings = append(endings, lead+rest)
+			}
 		}
 	}
 	return !slices.ContainsFunc(endings, func(ending string) bool { return !yield(ending) })

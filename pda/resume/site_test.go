@@ -80,6 +80,7 @@ var scopeCases = []struct {
 	{"first parameter", "java", "interface I {\n  pu▮\n         int a,\n         int b);\n}\n", scopes{"blic void f(": file, "blic void f() {": none}},
 	{"text needs its opening quotes", "python", "DOC▮\nRFC 4648 allows (it)\n'''\nx = 1\n", scopes{" = '''": file, " = 1": none}},
 	{"raw text needs its opening quote", "go", "package p\n\nconst t▮\npackage q\n`\n", scopes{" = `": file, " = 1": none}},
+	{"a handler belongs further in", "python", "def f():\n    try:\n        a()\n   ▮\n        b()\n    c()\n", scopes{" except E:": file, "     d()": none}},
 	{"wrong header", "python", "▮\n    x = 1\nexcept E:\n    pass\n", scopes{"try:": file, "if x:": none}},
 	{"empty block", "python", "def f(x):\n\tif x:\n▮\n\treturn 0\n", scopes{"\t\tx = 1": file, "\tx = 1": none}},
 	{"prose below", "go", "/▮\n * Words.\n */\npackage p\n", scopes{"**": file, "/ words": none}},
